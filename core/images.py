@@ -1,0 +1,150 @@
+"""The one loader and the one writer of pictures."""
+
+import hashlib
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import pi_heif
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from core.arrays import Mask, Pixels, Size, size_of, size_within
+from core.errors import StudioError
+
+MAX_MEGAPIXELS = 200
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
+_READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+_WRITE_OPTIONS: dict[str, dict[str, object]] = {
+    ".png": {"format": "PNG", "compress_level": 1},
+    ".jpg": {"format": "JPEG", "quality": 93, "subsampling": 0},
+    ".jpeg": {"format": "JPEG", "quality": 93, "subsampling": 0},
+    ".webp": {"format": "WEBP", "quality": 93},
+}
+_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+
+pi_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # _opened applies the product's own limit
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """An upright sRGB picture. Where the file is transparent, `pixels` shows it on white."""
+
+    name: str  # the file's name, for messages
+    pixels: Pixels
+    alpha: Mask | None = None  # None when the file is opaque
+
+    @property
+    def size(self) -> Size:
+        return size_of(self.pixels)
+
+
+def load_photo(path: Path, max_side: int | None = None) -> Photo:
+    """Read a photo, or a copy no longer than `max_side`, which decodes faster."""
+    with _opened(path) as file:
+        if max_side:
+            file.draft(None, size_within(file.size, max_side))
+        ImageOps.exif_transpose(file, in_place=True)
+        image = _eight_bit(file)
+        alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+        image = _in_srgb(image, file.info.get("icc_profile"))
+        if alpha is not None and alpha.histogram()[255] < alpha.width * alpha.height:
+            image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
+        else:
+            alpha = None
+        if max_side:
+            size = size_within(image.size, max_side)
+            image = image.resize(size, reducing_gap=2)
+            alpha = alpha and alpha.resize(size, reducing_gap=2)
+        return Photo(path.name, np.asarray(image), None if alpha is None else np.asarray(alpha))
+
+
+def load_mask(path: Path, size: Size) -> Mask:
+    """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is white."""
+    photo = load_photo(path)
+    if photo.size != size:
+        found, wanted = ("{} x {}".format(*sides) for sides in (photo.size, size))
+        raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")
+    return np.ascontiguousarray(photo.pixels[..., 1]) if photo.alpha is None else photo.alpha
+
+
+def check_image_name(path: Path) -> None:
+    """Refuse a name that `save_image` cannot write, before the work of making the picture."""
+    if path.suffix.lower() not in _WRITE_OPTIONS:
+        raise StudioError(f"{path.name} cannot be written: its name must end in {', '.join(_WRITE_OPTIONS)}.")
+
+
+def save_image(path: Path, pixels: Pixels | Mask) -> None:
+    """Write a picture or a mask, without camera data. The file appears whole or not at all."""
+    check_image_name(path)
+    profile = _SRGB.tobytes() if pixels.ndim == 3 else None
+    partial = path.with_name(f".{uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[path.suffix.lower()])  # type: ignore[arg-type]
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def file_digest(path: Path) -> str:
+    """Identifies a file by its content."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise StudioError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def find_photos(paths: Iterable[Path]) -> Iterator[Path]:
+    """The given files, and the photos at any depth below the given folders, less hidden ones."""
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        for found in sorted(path.rglob("*")):
+            hidden = any(part.startswith(".") for part in found.relative_to(path).parts)
+            if found.suffix.lower() in PHOTO_SUFFIXES and not hidden and found.is_file():
+                yield found
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path, formats=_READ_FORMATS) as image:
+            megapixels = image.width * image.height / 1e6
+            if megapixels > MAX_MEGAPIXELS:
+                raise StudioError(f"{path.name} has {megapixels:.0f} megapixels, and the limit is {MAX_MEGAPIXELS}.")
+            yield image
+    except UnidentifiedImageError as error:
+        cause = "is not a picture in a supported format" if path.stat().st_size else "is empty"
+        raise StudioError(f"{path.name} {cause}.") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # each decoder has its own favourite
+        reason = getattr(error, "strerror", None)
+        cause = f"cannot be read: {reason}" if reason else "is damaged or was only partly copied"
+        raise StudioError(f"{path.name} {cause}.") from error
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    # Pillow clips 16-bit grey to white instead of scaling it.
+    return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I") else image
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if profile:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        mode = {"CMYK": "CMYK", "GRAY": "L"}.get(source.profile.xcolor_space.strip(), "RGB")
+        if not (source.profile.profile_description or "").startswith("sRGB"):
+            return ImageCms.profileToProfile(image.convert(mode), source, _SRGB, outputMode="RGB") or image
+    return image if image.mode == "RGB" else image.convert("RGB")

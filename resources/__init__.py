@@ -1,0 +1,8 @@
+"""Files that ship with the product."""
+
+from importlib.resources import files
+from pathlib import Path
+
+ROOT = Path(str(files(__name__)))
+WEIGHTS = ROOT / "weights"
+SAMPLES = ROOT / "samples"
