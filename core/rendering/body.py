@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.rendering.fields import Field, Grid, Point, intersection, length, mix, profile, ramp, union
+from core.rendering.fields import Field, Grid, Point, intersection, length, mix, profile, ramp
 
 SIDES = (1, -1)
 NOSE, SHOULDER, ARMPIT, BUST, WAIST, HIP, CROTCH = 14.6, 36.4, 46.0, 49.0, 66.0, 85.0, 91.0
 KNEE, ANKLE, SOLE = 126.0, 166.0, 177.0
 UPPER_ARM, FOREARM = 28.5, 24.5
 ARM = UPPER_ARM + FOREARM
-ARM_RADII = ((0, 4.5), (5, 4.6), (14, 4.0), (27, 3.25), (34, 3.55), (50, 2.2), (55, 2.15))
-LEG_RADII = ((0, 8.4), (9, 8.3), (24, 6.7), (38, 5.0), (45, 4.8), (54, 5.3), (76, 2.7), (82, 2.9), (88, 3.7))
+ARM_RADII = ((0, 4.2), (6, 4.4), (14, 4.05), (27, 3.25), (34, 3.55), (50, 2.2), (55, 2.15))
+LEG_RADII = ((-4, 7.3), (4, 8.45), (24, 6.9), (38, 5.0), (45, 4.8), (54, 5.3), (76, 2.7), (82, 2.9), (88, 3.7))
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class ArmPose:
     lower: float = 8
 
 
-HAND_ON_HIP = ArmPose(38, -43)
+HAND_ON_HIP = ArmPose(38, -39)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Body:
     chest: float = 14.4
     waist: float = 11.8
     hips: float = 17.0
-    bust: float = 2.6
+    bust: float = 3.3
     limbs: float = 1.0
     arms: tuple[ArmPose, ArmPose] = (ArmPose(), ArmPose())
     stance: tuple[float, float] = (7.5, 7.5)
@@ -80,33 +80,45 @@ class Body:
 
     def breadth(self, y: Field) -> Field:
         """The trunk's half-width at each height."""
-        upper = [(SHOULDER, self.shoulders - 0.5), (BUST, self.chest), (WAIST, self.waist)]
+        upper = [(SHOULDER, self.shoulders), (BUST, self.chest), (WAIST, self.waist)]
         return profile(y, [*upper, (76, 0.35 * self.waist + 0.65 * self.hips), (HIP + 2, self.hips)])
 
     def trunk(self, grid: Grid, breadth: Field, ease: float = 0) -> Field:
         """Everything under the slope of the shoulders and within `breadth`; it has no lower end."""
-        slope = profile(np.abs(grid.x), [(0, 24.5), (5, 27.2), (9, 29.7), (self.shoulders, 32.1), (30, 38)])
-        return intersection(breadth - np.abs(grid.x), (grid.y - slope) * 0.92 + ease, 1.5)
+        return intersection(breadth - np.abs(grid.x), self.under_shoulders(grid, ease), 1.0)
+
+    def under_shoulders(self, grid: Grid, ease: float = 0) -> Field:
+        slope = profile(np.abs(grid.x), [(0, 24.5), (5, 27.2), (9, 29.7), (self.shoulders, 32.4), (30, 38.5)])
+        return np.asarray((grid.y - slope) * 0.92 + ease)
 
     def pelvis(self, grid: Grid, ease: float = 0) -> Field:
         """The trunk, narrowing to the crotch where the thighs take over."""
-        return intersection(self.trunk(grid, self.breadth(grid.y) + ease), CROTCH + ease - grid.y, 1)
+        return intersection(
+            self.trunk(grid, self.breadth(grid.y) + ease), CROTCH + 1.5 + ease - grid.y - 0.011 * grid.x**2, 4
+        )
 
     def tube(self, across: Field, along: Field, radii: Sequence[Point], ease: Field | float = 0) -> Field:
         """A limb of this build with a round top and no lower end."""
-        return np.asarray(profile(along, radii) * self.limbs + ease - length(across, np.minimum(along, 0)))
+        return np.asarray(profile(along, radii) * self.limbs + ease - length(across, np.minimum(along + 2, 0)))
 
     def chest_relief(self, grid: Grid, softness: float) -> Field:
         """The bust, which cloth of greater `softness` bridges instead of following."""
-        pair = grid.bump_pair((7.2, BUST + 0.8), (5.2 + softness, 4.6 + softness))
+        pair = grid.bump_pair((7.2, BUST + 0.8), (4.8 + softness, 4.2 + 0.6 * softness))
         rise = grid.bump_pair((6.8, BUST - 3.5), (6 + softness, 7))
         return np.asarray(self.bust * (0.7 * pair + 0.4 * rise))
 
 
+def arm_in_view(trunk: Field, arm: Field, along: Field) -> Field:
+    """The part of an arm that shows: it passes behind the chest, and in front of the hips."""
+    return np.asarray(np.minimum(arm, 20 * ramp(along, UPPER_ARM, UPPER_ARM + 22) - trunk))
+
+
 def join_arm(trunk: Field, arm: Field, along: Field) -> Field:
     """Blend an arm into the shoulder, and keep a crease between the two below the armpit."""
-    crease = np.abs(arm + 0.1) - 0.3 + 6 * ramp(along, 13, 5)
-    return np.asarray(np.minimum(union(trunk, arm, 0.6), crease))
+    crease = np.abs(arm_in_view(trunk, arm, along)) - 0.2 + 1.5 * ramp(along, 12, 3)
+    return np.asarray(
+        np.minimum(np.maximum(trunk, arm), crease + 9 * ramp(np.abs(trunk - arm), 3, 6) * ramp(arm, 0.9, 0.5))
+    )
 
 
 def advance(start: Point, degrees: float, distance: float) -> Point:

@@ -48,13 +48,13 @@ def sew_trousers(picture: Grid, body: Body, trousers: Trousers) -> Surface:
     across = np.where(x > 0, left_across, -right_across)
     on_legs = ramp(y, HIP - 4, CROTCH + 8)
     creases = _leg_creases(grid, trousers, across) * on_legs
-    creases += 0.17 * pull(grid, (-3, CROTCH + 1), 7, seed + 8) * grid.bump_pair((7, CROTCH - 3), (6.5, 6))
+    creases += 0.15 * pull(grid, (-3, CROTCH + 1), 7, seed + 8) * grid.bump_pair((7, CROTCH - 3), (6.5, 6))
     straight = profile(
-        along, [(0, 8.4), (9, 8.3), (41, 5.6 + 2.2 * trousers.looseness), (80, 3.6 + 4.6 * trousers.looseness)]
+        along, [*LEG_RADII[:2], (41, 5.6 + 2.2 * trousers.looseness), (80, 3.6 + 4.6 * trousers.looseness)]
     )
     room = np.maximum(straight - profile(along, LEG_RADII), 0) * body.limbs * min(0.4 + 2 * trousers.looseness, 1)
     legs = body.tube(across, along, LEG_RADII, 0.55 + room + 0.55 * creases)
-    gap = np.abs(x) - 0.12 * ramp(y, CROTCH - 1, CROTCH + 2) + 9 * ramp(y, CROTCH + 1.5, CROTCH - 9)
+    gap = np.abs(x) - 0.1 + 9 * ramp(y, CROTCH + 1.5, CROTCH - 9)
     form = np.minimum(np.maximum(body.pelvis(grid, 0.55), legs), gap)
     below_waist = _below_waist(grid, body, trousers.waist)
     above_hem = trousers.hem - y + 0.7 - 0.02 * across**2
@@ -69,16 +69,18 @@ def sew_trousers(picture: Grid, body: Body, trousers: Trousers) -> Surface:
     piece.hem(above_hem, x)
     piece.seam(form - 0.8, on_legs)
     _tailor_hips(piece, body, below_waist)
-    shape = intersection(intersection(form, below_waist), above_hem)
+    thighs_touching = 0.6 - np.abs(x) - 2 * ramp(y, CROTCH + 1, CROTCH + 24)
+    piece.colour = piece.colour * (1 - 0.6 * bell(x / 0.6) * ramp(y, CROTCH - 2, CROTCH + 2))[..., None]
+    shape = intersection(intersection(np.maximum(form, thighs_touching), below_waist), above_hem)
     return piece.surface(Part.LOWER, shape, 0.78 * grid.inflate(form))
 
 
 def _leg_creases(grid: Grid, trousers: Trousers, across: Field) -> Field:
     y, seed = grid.y, trousers.seed
     unmirrored = across + 40 * (grid.x > 0)
-    hanging = folds((unmirrored + 0.1 * y) / 6, y / 38, seed) * (0.12 + 0.45 * trousers.looseness)
+    hanging = folds((unmirrored + 0.1 * y) / 6, y / 38, seed) * (0.2 + 0.65 * trousers.looseness)
     bunching = 0.15 + 0.7 * bell((y - KNEE - 2) / 8) + bell((y - 157) / 8)
-    return np.asarray(hanging + 0.2 * folds((y + 0.5 * across) / 4, unmirrored / 11, seed + 3) * bunching)
+    return np.asarray(hanging + 0.3 * folds((y + 0.5 * across) / 4, unmirrored / 11, seed + 3) * bunching)
 
 
 def _tailor_hips(piece: Piece, body: Body, below_waist: Field) -> None:
@@ -109,16 +111,17 @@ def sew_skirt(picture: Grid, body: Body, skirt: Skirt, part: Part) -> Surface:
     around = np.arcsin(np.clip(x / breadth, -1, 1) * 0.93)
     below_waist = _below_waist(grid, body, skirt.waist)
     fullness = min(0.25 + 5 * skirt.flare, 1.4)
-    waves = folds(around * 3.6, y / 110, skirt.seed) * fullness * (0.1 + 1.15 * drop)
+    waves = folds(around * 3.6, y / 110, skirt.seed) * fullness * (0.15 + 1.4 * drop)
     gathers = 0.16 * folds(around * 10, y / 30, skirt.seed + 2) * fullness * ramp(below_waist, 26, 2)
     if skirt.pleated:
         phase = (around * 8 + 0.25 * waves) % 1
-        waves, gathers = 0.45 * waves, np.minimum(phase / 0.75, (1 - phase) / 0.25) * (0.16 + 0.42 * drop)
+        waves, gathers = 0.45 * waves, np.minimum(phase / 0.75, (1 - phase) / 0.25) * (0.25 + 0.65 * drop)
     relief = (waves + gathers) * ramp(below_waist, _WAISTBAND - 0.3, _WAISTBAND + 1.5)
-    above_hem = skirt.hem - y + (1 + 9 * skirt.flare) * (np.cos(around) - 0.5) + 0.7 * relief
-    across = around * (0.55 * breadth + 0.3 * body.hips) + 0.7 * relief
-    cloth = skirt.fabric.dye(grid, across, y - (1 + 6 * skirt.flare * drop) * np.cos(around) - 0.6 * relief)
-    piece = Piece(grid, cloth, grid.blur(grid.spread(relief), 0.1))
+    above_hem = skirt.hem - y + (1 + 9 * skirt.flare) * (np.cos(around) - 0.5) + 0.5 * relief
+    across = around * (0.55 * breadth + 0.3 * body.hips) * (1 + 0.2 * drop) + 0.15 * relief
+    cloth = skirt.fabric.dye(grid, across, y - (1 + 6 * skirt.flare * drop) * np.cos(around) - 0.45 * relief)
+    valleys = np.clip(1 + 0.13 * (relief - grid.blur(grid.spread(relief), 3)), 0.6, 1.05)
+    piece = Piece(grid, cloth * valleys[..., None], grid.blur(grid.spread(relief), 0.1))
     piece.stitch(above_hem - 1.2, x)
     piece.band(below_waist, _WAISTBAND, linear(skirt.fabric.colour), x)
     sides = breadth - np.abs(x)

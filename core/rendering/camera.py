@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.rendering.body import HIP, SHOULDER, SOLE
-from core.rendering.fields import Box, Field, Grid, bell, mix, ramp
+from core.rendering.fields import Box, Field, Grid, bell, ramp
 from core.rendering.lighting import GAMMA, Surface, linear, shade
 
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, zoom
 
 Field = NDArray[Any]
 Point = tuple[float, float]
@@ -96,7 +96,8 @@ class Grid:
 
     def inflate(self, shape: Field) -> Field:
         """The height of `shape` blown up like a balloon, so that a strip becomes a cylinder."""
-        return np.asarray(np.sqrt(_membrane(self.cover(shape)) + 1.5) / self.scale, np.float32)
+        # The extra pixel keeps the outline's own pixels on the slope; flat, they would light up as a halo.
+        return np.asarray(np.sqrt(_membrane(self.cover(shape + 1 / self.scale)) + 1.5) / self.scale, np.float32)
 
 
 def _membrane(inside: Field) -> Field:
@@ -108,9 +109,7 @@ def _membrane(inside: Field) -> Field:
         coarse = _membrane(cv2.resize(inside, (columns // 2, rows // 2), interpolation=cv2.INTER_AREA))
         sag, rounds = cv2.resize(coarse, (columns, rows), interpolation=cv2.INTER_CUBIC) * 4, 24
     for _ in range(rounds):
-        sag = cv2.blur(sag, (3, 3))
-        sag += 2 / 3
-        sag *= inside
+        sag = (cv2.blur(sag, (3, 3)) + 2 / 3) * inside
     return np.maximum(sag, 0)
 
 
@@ -158,10 +157,11 @@ def sample(tile: Field, across: Field, down: Field) -> Field:
 
 def noise(across: Field, down: Field, seed: int) -> Field:
     """Smooth noise of unit variance, with about one hill or valley for each unit of its coordinates."""
-    return sample(_noise_tile(), across * 16 + seed * 97 % 509, down * 16 + seed * 61 % 503)
+    return sample(_noise_tile(), across * 48 + seed * 97 % 509 * 3, down * 48 + seed * 61 % 503 * 3)
 
 
 @cache
 def _noise_tile() -> Field:
     tile = gaussian_filter(np.random.default_rng(0).standard_normal((512, 512)), 5, mode="wrap")
-    return np.asarray(tile / tile.std(), np.float32)
+    # Lighting shows the facets of linear interpolation unless the tile is much finer than its hills.
+    return np.asarray(zoom(tile / tile.std(), 3, mode="grid-wrap", grid_mode=True), np.float32)

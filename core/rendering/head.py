@@ -17,9 +17,9 @@ _HAIR_ENDS = {"bob": 23.0, "long": 47.0}
 
 def head(picture: Grid, finish: Finish) -> Iterator[Surface]:
     grid = picture.crop(_HEAD)
-    ears = np.maximum(grid.oval((7.15, 12.8), (1.05, 2.5)), grid.oval((-7.15, 12.8), (1.05, 2.5)))
+    ears = np.maximum(grid.oval((7.0, 12.8), (1.0, 2.5)), grid.oval((-7.0, 12.8), (1.0, 2.5)))
     yield finish.skin_surface(grid, ears, grid.inflate(ears), -0.4 * grid.bump_pair((7.4, 12.8), (0.4, 1.4)))
-    taper = profile(grid.y, [(0, 1.07), (10, 1), (16, 1.0), (22.6, 0.84)])
+    taper = profile(grid.y, [(0, 1.14), (10, 0.99), (15, 0.99), (22.6, 0.8)])
     shape = (1 - length(grid.x / (7.5 * taper), (grid.y - 11.2) / 11.3)) * 8
     face = finish.skin_surface(grid, shape, 0.95 * grid.inflate(shape), _features(grid))
     yield replace(face, shadow=0.7)
@@ -29,9 +29,9 @@ def _features(grid: Grid) -> Field:
     x, y = grid.x, grid.y
     rise = profile(y, [(8, 0), (10.8, 0.15), (NOSE, 1.05), (NOSE + 0.6, 0.8), (NOSE + 1.5, 0), (NOSE + 3, 0)])
     nose = rise * bell(x / profile(y, [(10, 0.7), (13, 0.75), (NOSE + 1, 1.15)]))
-    eyes = -0.62 * grid.bump_pair((2.9, 10.9), (2.0, 1.25)) + 0.36 * grid.bump_pair((3.1, 11.3), (1.4, 0.75))
+    eyes = -0.55 * grid.bump_pair((2.8, 11.0), (2.0, 1.5)) + 0.24 * grid.bump_pair((3.1, 11.4), (1.4, 0.9))
     cheeks = 0.25 * grid.bump_pair((4.0, 14.0), (1.9, 1.9))
-    lips = 0.26 * grid.bump_pair((0.55, 17.45), (1.1, 0.45)) * 0.65 + 0.3 * grid.bump((0, 18.35), (1.4, 0.5))
+    lips = 0.17 * grid.bump_pair((0.55, 17.45), (1.1, 0.45)) + 0.3 * grid.bump((0, 18.35), (1.4, 0.5))
     mouth = -0.09 * grid.bump((0, 17.85), (1.9, 0.16))
     return np.asarray(nose + eyes + cheeks + lips + mouth + 0.35 * grid.bump((0, 20.8), (1.8, 1.1)))
 
@@ -44,7 +44,7 @@ def hair_behind(picture: Grid, finish: Finish) -> Iterator[Surface]:
     elif finish.hair_style in _HAIR_ENDS:
         grid = picture.crop(Box(-11, 0, 11, 34))
         nape = intersection(
-            8 - np.abs(grid.x), np.minimum(grid.y - 10, min(_HAIR_ENDS[finish.hair_style], 33) - grid.y)
+            7.4 - np.abs(grid.x), np.minimum(grid.y - 10, min(_HAIR_ENDS[finish.hair_style], 33) - grid.y)
         )
         yield replace(_hair(grid, finish, nape, nape, grid.x), colour=0.4 * linear(finish.hair), gloss=0)
 

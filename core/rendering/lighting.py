@@ -39,13 +39,13 @@ def shade(surface: Surface, key_side: float) -> Field:
     def towards(x: float, y: float, z: float) -> Field:
         return np.asarray((z - across * x - down * y) * facing / (x * x + y * y + z * z) ** 0.5)
 
-    key = np.maximum(towards(0.7 * key_side, -0.55, 0.8) + 0.15, 0) / 1.15
+    key = np.maximum(towards(0.8 * key_side, -0.55, 0.75) + 0.15, 0) / 1.15
     fill = np.maximum(towards(-0.9 * key_side, 0, 0.6), 0)
     openness = np.clip(1 + 0.75 * (relief - grid.blur(relief, 0.9)), 0.55, 1.06)
-    diffuse = (0.15 + 0.08 * facing + 0.8 * key * np.sqrt(key) + 0.19 * fill) * openness
+    diffuse = (0.12 + 0.11 * facing + 0.86 * key * np.sqrt(key) + 0.17 * fill) * openness
     highlight = bell(np.sqrt(np.maximum(1 - towards(0.36 * key_side, -0.28, 1), 0)) * 5)
     rim = ramp(facing, 0.75, 0.2) * fill
-    sheen = surface.gloss * (highlight + 0.6 * rim) + 0.012 * diffuse**3
+    sheen = surface.gloss * (highlight + 0.6 * rim) + 0.018 * diffuse**4
     # Light that bounces inside a shadow takes on the surface's colour, so shadows are more saturated than grey.
     bounce = 0.2 * np.maximum(1 - diffuse, 0)
     lit = surface.colour * (diffuse[..., None] + surface.colour * bounce[..., None]) + sheen[..., None]

@@ -28,13 +28,13 @@ HairStyle = Literal["none", "crop", "bun", "bob", "long"]
 
 # A relaxed hand seen from the thumb's side, back to front: (outwards, along, radius) from the wrist.
 _FINGERS = (
-    ((1.0, 7.5, 1.0), (2.5, 11.2, 0.8), (2.3, 14.6, 0.58)),
-    ((0.8, 8.0, 1.05), (1.6, 12.6, 0.86), (1.0, 16.6, 0.62)),
-    ((0.0, 8.0, 1.1), (0.4, 13.0, 0.9), (-0.5, 17.4, 0.64)),
-    ((-1.2, 8.0, 1.15), (-1.1, 12.6, 0.9), (-2.0, 16.4, 0.64)),
-    ((-0.7, 2.6, 1.6), (-2.8, 6.8, 1.05), (-3.6, 10.6, 0.72)),
+    ((1.2, 6.5, 0.9), (1.9, 10.8, 0.75), (1.5, 14.0, 0.52)),
+    ((0.7, 7.0, 1.0), (1.0, 12.0, 0.82), (0.2, 15.8, 0.56)),
+    ((0.0, 7.0, 1.0), (0.0, 12.2, 0.86), (-1.0, 16.6, 0.58)),
+    ((-1.0, 7.0, 1.15), (-1.1, 11.8, 0.86), (-2.1, 15.5, 0.58)),
+    ((-0.6, 2.4, 1.45), (-2.3, 6.4, 1.0), (-3.2, 10.2, 0.66)),
 )
-_PALM = ((0.0, -2.0, 2.2), (0.0, 1.0, 2.2), (0.3, 7.0, 2.8))
+_PALM = ((0.0, -6.0, 2.3), (0.0, 0.5, 2.2), (0.05, 7.4, 2.45))
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,10 @@ def trunk_and_forearms(picture: Grid, body: Body, finish: Finish) -> tuple[Surfa
     form, forearms = shape, grid.spread(-9)
     for side in SIDES:
         across, along = body.arm(side).coordinates(grid)
-        arm = body.tube(across, along, ARM_RADII)
+        arm = intersection(body.tube(across, along, ARM_RADII), body.under_shoulders(grid), 3.5)
         form = join_arm(form, intersection(arm, ARM + 6 - along), along)
         arm = intersection(arm, ARM - along)
-        shape = union(shape, arm, 0.6)
+        shape = np.maximum(shape, arm)
         forearms = np.maximum(forearms, np.minimum(arm, along - 20))
     whole = finish.skin_surface(grid, shape, 0.85 * grid.inflate(form), relief)
     return whole, replace(whole, shape=forearms, shadow=0.4 * ramp(y, ARMPIT + 16, ARMPIT + 24))
@@ -90,21 +90,22 @@ def hands(picture: Grid, body: Body, finish: Finish) -> Iterator[Surface]:
         grid = picture.crop(Box(centre_x - 8, centre_y - 10, centre_x + 8, centre_y + 10))
         x, y = grid.x - wrist_x, grid.y - wrist_y
         outwards, along = side * (x * along_y - y * along_x) / body.limbs, x * along_x + y * along_y
-        shape, height = _digit(outwards, along, _PALM)
-        height *= 0.85
-        for order, finger in enumerate(_FINGERS):
-            outline, rounding = _digit(outwards, along, finger)
-            shape = union(shape, outline, 0.15)
-            height = union(height, rounding + (0.4 + 0.13 * order) * ramp(outline, -0.15, 0.3), 0.35)
-        hand = finish.skin_surface(grid, np.minimum(shape, along + 0.6), grid.blur(grid.spread(height), 0.13))
-        yield replace(hand, relief=-0.05 * grid.line(along + 0.5, 0.1), shadow=0.4 * ramp(along, 0, 4))
+        shape = _digit(outwards, along, _PALM)
+        grooves = grid.spread(0)
+        for knots in _FINGERS:
+            finger = _digit(outwards, along, knots)
+            shape = union(shape, finger, 0.15)
+            grooves = np.maximum(grooves * ramp(finger, 0.3, 0), bell(finger / 0.36))
+        relief = -0.3 * grooves * ramp(along, 6.5, 11) - 0.04 * grid.line(along + 0.3, 0.1)
+        hand = finish.skin_surface(grid, np.minimum(shape, along + 0.5), 0.85 * grid.inflate(shape), relief)
+        yield replace(hand, shadow=0.4 * ramp(along, 0, 4))
 
 
-def _digit(outwards: Field, along: Field, knots: tuple[tuple[float, float, float], ...]) -> tuple[Field, Field]:
+def _digit(outwards: Field, along: Field, knots: tuple[tuple[float, float, float], ...]) -> Field:
     centre = profile(along, [(position, offset) for offset, position, _ in knots])
     radius = profile(along, [(position, size) for _, position, size in knots])
     distance = length(outwards - centre, along - np.clip(along, knots[0][1], knots[-1][1]))
-    return radius - distance, np.sqrt(np.maximum(radius**2 - distance**2, 0))
+    return np.asarray(radius - distance)
 
 
 def shoes(picture: Grid, body: Body, colour: str) -> Iterator[Surface]:

@@ -11,12 +11,12 @@ from core.rendering.scenes import GHOST, TO_MID_THIGH, Figure, Outfit, Product
 from core.rendering.tops import Top
 
 _NAVY, _CREAM = "#1f2c4a", "#f1ece0"
-_INDIGO = Fabric("#34496b", weave="denim")
+_INDIGO = Fabric("#36475f", weave="denim")
 _BLACK = Fabric("#2a2a2e")
 _MEADOW = Fabric("#22344f", "floral", "#f3e6d6", "#e58f7d", repeat=22)
 _POLKA = Fabric("#b02a30", "dots", _CREAM, repeat=4.2)
 _SHORT_SLEEVED_GHOST = replace(GHOST, arms=(ArmPose(19, 10), ArmPose(19, 10)))
-_RELAXED = Body(arms=(ArmPose(12, 7), ArmPose(11, 9)), stance=(7, 10.5))
+_RELAXED = Body(arms=(ArmPose(12, 5), ArmPose(11, 7)), stance=(7, 10.5))
 
 
 def _shop_floor(ground: str) -> Studio:
@@ -46,7 +46,7 @@ SAMPLES: dict[str, Figure | Product] = {
     "models/sand-in-tee-and-trousers": Figure(
         Outfit(
             Top(Fabric("#8fa08c"), "vee", sleeve=13, hem=79, looseness=0.2, seed=14),
-            Trousers(Fabric("#3b3e46"), seed=2),
+            Trousers(Fabric("#8a7a63"), seed=2),
         ),
         Finish("#dbb999", "bob", "#4a3225", shoes="#26211f"),
         _shop_floor("#e8e8ea"),
@@ -75,7 +75,7 @@ SAMPLES: dict[str, Figure | Product] = {
         body=_SHORT_SLEEVED_GHOST,
     ),
     "garments/lower/straight-jeans": Product(
-        Outfit(bottom=Trousers(Fabric("#4d6c93", weave="denim"), 164, looseness=0.55, seed=7))
+        Outfit(bottom=Trousers(Fabric("#506a8a", weave="denim"), 164, looseness=0.55, seed=7))
     ),
     "garments/lower/pleated-midi-skirt": Product(Outfit(bottom=Skirt(Fabric("#b5603f"), 138, pleated=True, seed=9))),
     "garments/dress/meadow-midi-dress": Product(

@@ -15,7 +15,7 @@ from core.rendering.tops import Top, sew_top
 
 FULL_LENGTH = Box(-45, -12, 45, SOLE + 11)
 TO_MID_THIGH = Box(-35, -8, 35, 112)
-GHOST = Body(chest=15, waist=12.6, hips=16.4, bust=2.0, arms=(ArmPose(11, 3), ArmPose(11, 3)), stance=(10.5, 10.5))
+GHOST = Body(15.2, 14.4, 12.2, 16.0, 2.3, 0.96, arms=(ArmPose(11, 3), ArmPose(11, 3)), stance=(10.5, 10.5))
 
 
 @dataclass(frozen=True)
