@@ -1,13 +1,11 @@
 """The one loader and the one writer of pictures."""
 
-import hashlib
 import io
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
+from typing import Any
 
 import numpy as np
 import pi_heif
@@ -15,11 +13,12 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from core.arrays import Mask, Pixels, Size, size_of, size_within
 from core.errors import StudioError
+from core.files import replacing
 
 MAX_MEGAPIXELS = 200
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
 _READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-_WRITE_OPTIONS: dict[str, dict[str, object]] = {
+_WRITE_OPTIONS: dict[str, dict[str, Any]] = {
     ".png": {"format": "PNG", "compress_level": 1},
     ".jpg": {"format": "JPEG", "quality": 93, "subsampling": 0},
     ".jpeg": {"format": "JPEG", "quality": 93, "subsampling": 0},
@@ -83,28 +82,8 @@ def save_image(path: Path, pixels: Pixels | Mask) -> None:
     """Write a picture or a mask, without camera data. The file appears whole or not at all."""
     check_image_name(path)
     profile = _SRGB.tobytes() if pixels.ndim == 3 else None
-    partial = path.with_name(f".{uuid4().hex}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[path.suffix.lower()])  # type: ignore[arg-type]
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
-
-
-def file_digest(path: Path) -> str:
-    """Identifies a file by its content."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise StudioError(f"{path.name} cannot be read: {error.strerror}.") from error
+    with replacing(path) as file:
+        Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[path.suffix.lower()])
 
 
 def find_photos(paths: Iterable[Path]) -> Iterator[Path]:

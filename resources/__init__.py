@@ -6,3 +6,4 @@ from pathlib import Path
 ROOT = Path(str(files(__name__)))
 WEIGHTS = ROOT / "weights"
 SAMPLES = ROOT / "samples"
+PARSER_WEIGHTS = WEIGHTS / "parser" / "model.safetensors"

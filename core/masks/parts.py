@@ -5,7 +5,7 @@ from enum import IntEnum, StrEnum
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Flags, Floats, Mask, Size, size_of
 
 
 class Part(IntEnum):
@@ -46,18 +46,51 @@ class Joint(IntEnum):
     RIGHT_ANKLE = 12
 
 
+WORKING_SIDE = 1024
+PARSING_VERSION = 1  # part of the cache key: raise it when the same weights give another Parsing
+WAIST = 0.68  # of the way from the shoulders to the hips
 CLOTHES = (Part.UPPER, Part.LOWER, Part.DRESS)
 
 
 @dataclass(frozen=True, eq=False)
 class Parsing:
-    """The parts and the pose in a model photo."""
+    """The parts and the pose in a photo, on a copy no longer than WORKING_SIDE."""
 
-    labels: Mask  # (H, W) uint8 values of Part, at the photo's size
-    joints: Floats  # (13, 2) in the order of Joint, as shares of the width and height; may lie outside 0-1
+    kind: Category | None  # the garment that the photo shows alone; None for a model photo
+    labels: Mask  # values of Part
+    arms: Flags  # arms and hands, sleeved or bare
+    joints: Floats  # (13, 2) in the order of Joint; for a garment, where its wearer's would be
 
+    @property
+    def size(self) -> Size:
+        return size_of(self.labels)
 
-def mask_of(labels: Mask, *parts: Part) -> Mask:
-    table = np.zeros(256, np.uint8)
-    table[list(parts)] = 255
-    return table[labels]
+    def where(self, *parts: Part) -> Flags:
+        table = np.zeros(256, bool)
+        table[list(parts)] = True
+        return table[self.labels]
+
+    @property
+    def main_category(self) -> Category:
+        return self.kind or max(Category, key=lambda category: self.where(category.part).sum())
+
+    def pair(self, left: Joint) -> Floats:
+        """(2, 2): a joint and its twin, the one on the picture's left first."""
+        both = self.joints[[left, left + 1]]
+        facing_us = self.joints[Joint.LEFT_SHOULDER, 0] + self.joints[Joint.LEFT_HIP, 0] >= (
+            self.joints[Joint.RIGHT_SHOULDER, 0] + self.joints[Joint.RIGHT_HIP, 0]
+        )
+        return both[::-1] if facing_us else both
+
+    def row(self, left: Joint) -> float:
+        """The height of a joint and its twin."""
+        return float(self.pair(left)[:, 1].mean())
+
+    @property
+    def trunk_length(self) -> float:
+        """From the shoulders down to the hips."""
+        return max(self.row(Joint.LEFT_HIP) - self.row(Joint.LEFT_SHOULDER), 0.05 * self.size[1], 4)
+
+    def trunk_row(self, share: float) -> float:
+        """The height that lies `share` of the way from the shoulders to the hips."""
+        return self.row(Joint.LEFT_SHOULDER) + share * self.trunk_length

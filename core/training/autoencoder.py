@@ -32,7 +32,7 @@ def new_autoencoder() -> AutoencoderDC:
     )
 
 
-def train_autoencoder(round: Round) -> None:
+def run_round(round: Round) -> None:
     folder = round.out / "vae"
     model = AutoencoderDC.from_pretrained(folder) if folder.exists() else new_autoencoder()
     random = np.random.default_rng()
@@ -49,7 +49,7 @@ def train_autoencoder(round: Round) -> None:
         error = decoded - pictures
         edges = error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
         tone = functional.avg_pool2d(error, 8).abs().mean()
-        return error.abs().mean() + 0.5 * edges + tone + 0.01 * latents.square().mean()  # type: ignore[no-any-return]
+        return error.abs().mean() + 0.5 * edges + tone + 0.01 * latents.square().mean()
 
     train(model, batch_loss, round.work / "autoencoder.pt", round.minutes, learning_rate=2e-3)
     with torch.no_grad():

@@ -1,14 +1,16 @@
 """Reads the training folder. Only the folders named here are ever learnt from."""
 
 import csv
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats, Mask, Size
+from core.arrays import Floats, Mask, Pixels
 from core.errors import StudioError
-from core.images import load_mask
+from core.images import load_mask, load_photo
 from core.masks.parts import Category, Joint, Part
+from core.training.views import View
 
 _PART_NAMES = {
     Part.BACKGROUND: "null",
@@ -40,12 +42,26 @@ def garment_files(data: Path) -> dict[Path, Category]:
     }
 
 
-def read_items(photo: Path, size: Size) -> Mask:
-    """The data set's own labels for a photo: one value for each kind of item, such as a coat or a shirt."""
-    return load_mask(photo.with_suffix(".png"), size)
+def read_labelled_people(data: Path) -> Iterator[View]:
+    parts, joints = _parts_of_items(data), read_joints(data)
+    for path in labelled_person_files(data):
+        photo = load_photo(path)
+        items = load_mask(path.with_suffix(".png"), photo.size)
+        yield View(photo.pixels, parts[items], items, joints.get(path))
 
 
-def parts_of_items(data: Path) -> Mask:
+def read_swatches(data: Path) -> list[Pixels]:
+    """The middle of each top and dress, where its print is."""
+    swatches = []
+    for path, kind in garment_files(data).items():
+        if kind is not Category.LOWER:
+            pixels = load_photo(path).pixels
+            height, width = pixels.shape[:2]
+            swatches.append(pixels[int(0.3 * height) : int(0.6 * height), int(0.35 * width) : int(0.65 * width)].copy())
+    return swatches
+
+
+def _parts_of_items(data: Path) -> Mask:
     """A table from the data set's label values to Part."""
     parts = {name: part for part, names in _PART_NAMES.items() for name in names.split()}
     table = np.zeros(256, np.uint8)

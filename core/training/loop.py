@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from core.device import best_device, mixed_precision
+from core.files import replacing
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ def train(
         step, seconds = saved["step"], saved["seconds"]
         log.info("Resuming at step %d.", step)
     torch.manual_seed(step)
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
     while seconds < minutes * 60:
         losses = []
         start, stop = time.monotonic() - seconds, min(seconds + CHECKPOINT_SECONDS, minutes * 60)
@@ -56,17 +58,10 @@ def train(
             losses.append(loss.item())
             seconds = time.monotonic() - start
         states = [part.state_dict() for part in optimiser.parts]
-        save_whole({"model": model.state_dict(), "optimiser": states, "step": step, "seconds": seconds}, checkpoint)
+        with replacing(checkpoint) as file:
+            torch.save({"model": model.state_dict(), "optimiser": states, "step": step, "seconds": seconds}, file)
         log.info("Step %d, %.1f of %g minutes, loss %.4f.", step, seconds / 60, minutes, sum(losses) / len(losses))
     model.to(device="cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-
-
-def save_whole(content: object, path: Path) -> None:
-    """Save so that an interruption leaves the previous file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".part")
-    torch.save(content, partial)
-    partial.replace(path)
 
 
 class _Optimiser:

@@ -1,0 +1,56 @@
+"""Try-ons named by their files, as the command line runs them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from core.errors import StudioError
+from core.fit.corners import Corners
+from core.images import load_mask, load_photo
+from core.masks.layers import cutout_mask, front_mask, replace_mask
+from core.masks.parts import Category, Parsing
+from core.request import Dressing, Garment, Model, Request
+from core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Case:
+    model: Path
+    garment: Path
+    category: Category | None = None  # None recognises it from the garment
+    model_mask: Path | None = None
+    garment_mask: Path | None = None
+    corners: Corners | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.model, self.garment, self.model_mask, self.garment_mask) if path]
+
+
+class CaseReader:
+    """Turns cases into requests, predicting the masks that they lack. Recent photos are read only once."""
+
+    def __init__(self) -> None:
+        self._photo = lru_cache(maxsize=2)(load_photo)
+        self._parsing = lru_cache(maxsize=200)(self._parse)
+
+    def request(self, case: Case, settings: Settings) -> Request:
+        # Every file is read before any network loads, so that a bad one is refused at once.
+        model_photo, garment_photo = self._photo(case.model), self._photo(case.garment)
+        replace = None if case.model_mask is None else load_mask(case.model_mask, model_photo.size)
+        cutout = None if case.garment_mask is None else load_mask(case.garment_mask, garment_photo.size)
+        person, clothing = self._parsing(case.model), self._parsing(case.garment)
+        category = case.category or clothing.main_category
+        if replace is None:
+            if person.kind:
+                raise StudioError(f"{model_photo.name} shows no model: the model photo comes first, then the garment.")
+            replace = replace_mask(model_photo, person, category)
+        if cutout is None:
+            cutout = cutout_mask(garment_photo, clothing, category)
+        dressing = Dressing(Garment(garment_photo, clothing, cutout, category), replace, case.corners)
+        return Request(Model(model_photo, person, front_mask(model_photo, person)), (dressing,), settings)
+
+    def _parse(self, path: Path) -> Parsing:
+        from core.masks.predict import parse
+
+        return parse(self._photo(path))

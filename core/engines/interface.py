@@ -1,0 +1,27 @@
+"""What every engine takes and gives."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from core.arrays import Box, Pixels
+from core.fit.draft import Draft
+from core.request import Request
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An engine's picture of part of the model photo, at whatever size the engine works."""
+
+    pixels: Pixels
+    box: Box  # in model pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    done: int
+    total: int
+    preview: Picture
+
+
+# An engine yields after each step, so whoever drives it can show it, do other work, or stop.
+Engine = Callable[[Request, Draft], Generator[Step, None, Picture]]

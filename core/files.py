@@ -1,0 +1,61 @@
+"""Writing and naming files so that nothing is lost."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+from pathvalidate import sanitize_filename
+
+from core.errors import StudioError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` whole, or not at all."""
+    partial = path.with_name(f".{uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def file_digest(path: Path) -> str:
+    """Identifies a file by its content."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise StudioError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def safe_stem(text: str) -> str:
+    """Users' text as a visible file's name that is valid on every system and stays in its folder."""
+    return sanitize_filename(text, replacement_text="_", max_len=200).lstrip(".") or "_"
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Source photos are never written, and no output replaces another, even where names ignore letter case."""
+
+    def identity(path: Path) -> str:
+        return str(path.resolve()).casefold()
+
+    sources, taken = {identity(path) for path in inputs}, set[str]()
+    for output in outputs:
+        name = identity(output)
+        if name in sources:
+            raise StudioError(f"{output} is one of the input files, so it will not be overwritten.")
+        if name in taken:
+            raise StudioError(f"{output} would be written twice: give the inputs different names.")
+        taken.add(name)

@@ -1,0 +1,80 @@
+"""DiffusionTrend's alignment (section 3.3): box to box, and then the garment's own proportions restored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Box, Flags, Floats
+from core.fit.body import Body
+from core.fit.pattern import Pattern
+from core.masks.parts import WAIST, Category, Joint
+
+MOST_STRETCH = 0.08  # how far the length may follow the old garment's box before a print looks squashed
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Puts the middle of the garment's top edge on the body, at a scale for each direction."""
+
+    on_garment: tuple[float, float]
+    on_body: tuple[float, float]
+    width_scale: float
+    length_scale: float
+
+    def garment_row(self, y: Floats) -> Floats:
+        return self.on_garment[1] + (y - self.on_body[1]) / self.length_scale
+
+    def body_row(self, y: Floats | float) -> Floats:
+        return np.asarray(self.on_body[1] + (y - self.on_garment[1]) * self.length_scale)
+
+    def source(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        return self.on_garment[0] + (x - self.on_body[0]) / self.width_scale, self.garment_row(y)
+
+
+def align(pattern: Pattern, body: Body, worn: Flags) -> Alignment:
+    """`worn` is the garment that comes off. Shoulders or waistband give the scale, as in the paper."""
+    parsing, box = body.parsing, pattern.box
+    worn_box = Box.around(worn & ~parsing.arms)
+    if pattern.garment.category is Category.LOWER:
+        top = min(max(worn_box.top, parsing.trunk_row(0.5)), parsing.trunk_row(WAIST + 0.1))
+        scale = _hip_scale(pattern, body, top)
+        own_top: float = box.top
+        centre = float(body.trunk.centre_at(top))
+    else:
+        scale = _chest_scale(pattern, body)
+        own_top, top = _shoulder_rows(pattern, body, scale)
+        centre = float(parsing.pair(Joint.LEFT_SHOULDER)[:, 0].mean() + body.trunk.centre[0]) / 2
+    box_scale = (worn_box.bottom - top) / max(box.bottom - own_top, 1)
+    if worn_box.bottom >= parsing.size[1] - 1:
+        box_scale = max(box_scale, scale)  # the frame cuts the old garment short
+    length_scale = float(np.clip(box_scale, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
+    return Alignment((float(pattern.trunk.centre[0]), own_top), (centre, top), scale, length_scale)
+
+
+def _chest_scale(pattern: Pattern, body: Body) -> float:
+    by_chest = body.trunk.radius[0] / pattern.trunk.radius[0]
+    own, worn = (
+        np.linalg.norm(np.diff(pair, axis=0)) for pair in (pattern.shoulders, body.parsing.pair(Joint.LEFT_SHOULDER))
+    )
+    by_shoulders = (worn + body.unit) / 2 / max(own, 1)
+    return float(0.65 * by_chest + 0.35 * np.clip(by_shoulders, 0.85 * by_chest, 1.25 * by_chest))
+
+
+def _hip_scale(pattern: Pattern, body: Body, top: float) -> float:
+    waistband = float(pattern.trunk.radius[0])
+    return float(max(body.trunk.radius_at(top), 0.36 * body.unit) / waistband)
+
+
+def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, float]:
+    """A row of the garment and the row of the body that it rests on."""
+    across = body.unit * np.concatenate([np.linspace(-0.48, -0.24, 24), np.linspace(0.24, 0.48, 24)])
+    outline = pattern.outline
+    columns = np.clip(pattern.trunk.centre[0] + across / scale, 0, outline.shape[1] - 1).astype(int)
+    tops = np.where(outline[:, columns].any(axis=0), outline[:, columns].argmax(axis=0), pattern.box.bottom)
+    shoulder = body.shoulder_row(body.shoulder_columns.mean() + across)
+    # Each side's highest cloth, a strap perhaps, touches its shoulder.
+    top = float((shoulder - (tops - pattern.box.top) * scale).reshape(2, -1).max(axis=1).mean())
+    own_shoulders = float(pattern.shoulders[:, 1].mean())
+    if own_shoulders < pattern.box.top + 0.02 * body.unit / scale:  # strapless: it starts below the shoulders
+        top = body.parsing.row(Joint.LEFT_SHOULDER) + (pattern.box.top - own_shoulders) * scale
+    return pattern.box.top, top

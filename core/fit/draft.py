@@ -1,0 +1,143 @@
+"""The draft: the old garment off, the new one on, and hair and hands back in front."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import cv2
+import numpy as np
+
+from core.arrays import Box, Flags, Floats, Mask, Pixels, Size, blur, coverage, grow, mix, resize, size_within, to_bytes
+from core.errors import StudioError
+from core.fit.alignment import align
+from core.fit.body import estimate_body
+from core.fit.corners import Corners
+from core.fit.pattern import read_pattern
+from core.fit.pieces import flat_pieces, posed_pieces
+from core.fit.undress import undress
+from core.fit.warp import Cloth, bounds, prepare_cloth, warp
+from core.masks.parts import Category, Part
+from core.request import Dressing, Model, Request
+from core.settings import Speed
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    pixels: Pixels
+    cloth: Mask  # the new garments, where they show
+    skin: Mask  # skin that was drawn
+    edit: Mask  # how far each pixel is no longer the photo's; at 0 it is the photo's exactly
+
+
+@dataclass(frozen=True, eq=False)
+class _Stage:
+    """All that the corners do not change, at one size."""
+
+    photo: Pixels
+    ground: Pixels
+    bare: Pixels
+    removed: Mask
+    skin: Mask
+    front: Mask
+    forearms: Mask
+    cloth: Cloth
+
+
+class Fitting:
+    """One garment fitted to one model. Making it does the slow work once; `draft` is quick enough to drag."""
+
+    def __init__(self, model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> None:
+        self._model, self._garment = model, dressing.garment
+        parsing, category = model.parsing, dressing.garment.category
+        worn = resize(dressing.replace, parsing.size) > 127
+        if not worn.any():
+            kind = "clothes" if category is Category.DRESS else f"{category} garment"
+            raise StudioError(f"{model.photo.name} shows no {kind} to replace.")
+        self._front = cv2.subtract(model.front, dressing.replace)
+        body, pattern = estimate_body(parsing), read_pattern(dressing.garment)
+        alignment = align(pattern, body, worn)
+        self._pieces = (
+            flat_pieces(pattern, alignment) if speed is Speed.PAPER else posed_pieces(pattern, body, alignment)
+        )
+        self._cloth_scale, self._unit = alignment.width_scale, body.unit
+        front = resize(self._front, parsing.size) > 127
+        self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn, front, category)
+        self._over = parsing.where(Part.UPPER, Part.DRESS) & ~worn & (category is Category.LOWER)
+        middle = np.array([alignment.on_body[0], alignment.body_row((pattern.box.top + pattern.box.bottom) / 2)])
+        reach = 0.6 * pattern.box.size[1] * alignment.length_scale + 2 * body.unit
+        corners = bounds(dressing.garment, self._pieces, middle, reach)
+        if corners is None:
+            raise StudioError(f"No garment is marked in {dressing.garment.photo.name}.")
+        self._posed = Corners.of(corners)
+        self.proposed = Corners.of(_rescaled(corners, parsing.size, model.photo.size))
+        self._stage = cache(self._make_stage)
+
+    def draft(self, corners: Corners | None = None, max_side: int | None = None) -> Draft:
+        """The draft at the photo's size, or no longer than `max_side`. `corners` are in the photo's pixels."""
+        full = self._model.photo.size
+        size = size_within(full, max_side or max(full))
+        stage = self._stage(size)
+        points = _rescaled(np.array((corners or self.proposed).points), full, size)
+        box = Box.within(size, *points.min(axis=0), *points.max(axis=0))
+        area = box.slices
+        colours, cover = warp(stage.cloth, self._pieces, self._posed, Corners.of(points), box, stage.forearms[area])
+        cloth = np.zeros(size[::-1], np.uint8)
+        cloth[area] = to_bytes(255 * cover)
+        slivers = cv2.subtract(_soft(self._slivers(cloth), size), stage.front)
+        cover *= 1 - coverage(stage.front[area], box.size)
+        cloth[area] = to_bytes(255 * cover)
+        edit = cv2.max(cv2.max(stage.removed, slivers), cloth)
+
+        pixels = stage.bare.copy()
+        trimmed = mix(pixels[area], stage.ground[area], coverage(slivers[area], box.size))
+        pixels[area] = mix(trimmed, colours, coverage(cloth[area], box.size))
+        return Draft(pixels, cloth, cv2.subtract(stage.skin, cv2.max(cloth, slivers)), edit)
+
+    def _slivers(self, cloth: Mask) -> Flags:
+        """Thin strips of body between the garment and the background: real cloth would cover them."""
+        undressed, width = self._undressed, 0.035 * self._unit
+        covered = resize(cloth, self._model.parsing.size) > 127
+        exposed = undressed.outline & ~covered
+        thin = exposed & ~grow(grow(exposed, -width), 1.3 * width)
+        thin &= undressed.skin | undressed.gone
+        thin &= grow(covered, 2.5 * width) & grow(~(undressed.outline | covered), 2.5 * width)
+        return grow(thin, 3) & ~(exposed & ~thin)
+
+    def _make_stage(self, size: Size) -> _Stage:
+        undressed, working = self._undressed, self._model.parsing.size
+        photo, ground = resize(self._model.photo.pixels, size), resize(undressed.ground, size)
+        removed = _soft(undressed.gone, size)
+        filled = mix(undressed.ground, undressed.figure, blur(undressed.outline, 0.9))
+        bare = mix(photo, resize(filled, size), coverage(removed, size))
+        skin = _soft(undressed.skin & undressed.gone, size)
+        front = resize(self._front, size)
+        front = cv2.max(cv2.GaussianBlur(front, (0, 0), 0.8 * max(1, size[1] / working[1])), _soft(self._over, size))
+        drawn_side = max(self._garment.parsing.size) * self._cloth_scale * size[1] / working[1]
+        cloth = prepare_cloth(self._garment, self._pieces, max(32, round(1.15 * drawn_side)))
+        return _Stage(
+            photo, ground, bare, removed, skin, front, resize(to_bytes(255 * undressed.forearms), size), cloth
+        )
+
+
+def draft_outfit(request: Request) -> Draft:
+    """Each garment goes on over the draft of those before it."""
+    model, drafts = request.model, list[Draft]()
+    for dressing in request.outfit:
+        draft = Fitting(model, dressing, request.settings.speed).draft(dressing.corners)
+        if drafts:
+            last = drafts[-1]
+            cloth, skin = (
+                cv2.max(cv2.subtract(earlier, draft.edit), later)
+                for earlier, later in ((last.cloth, draft.cloth), (last.skin, draft.skin))
+            )
+            draft = Draft(draft.pixels, cloth, skin, cv2.max(last.edit, draft.edit))
+        drafts.append(draft)
+        model = replace(model, photo=replace(model.photo, pixels=draft.pixels))
+    return drafts[-1]
+
+
+def _soft(flags: Flags, size: Size) -> Mask:
+    return resize(cv2.GaussianBlur(flags.view(np.uint8) * np.uint8(255), (5, 5), 0.9), size)
+
+
+def _rescaled(points: Floats, before: Size, after: Size) -> Floats:
+    return (points + 0.5) * np.divide(after, before) - 0.5

@@ -1,0 +1,64 @@
+"""A garment photo read as a sewing pattern: a trunk with sleeves, a skirt, or two legs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Box, Flags, Floats, resize
+from core.errors import StudioError
+from core.fit.armholes import trunk_and_sleeves
+from core.fit.neckline import neck_opening
+from core.fit.tube import DOWN, Tube, smooth
+from core.masks.parts import Category, Joint
+from core.request import Garment
+
+_SAMPLES = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """In the garment parsing's pixels. Pairs run from the picture's left to its right."""
+
+    garment: Garment
+    outline: Flags
+    box: Box
+    trunk: Tube  # all but the sleeves
+    neck: Flags  # the inside of the back, which the wearer hides
+    sleeves: tuple[Flags | None, ...] = (None, None)
+    legs: tuple[Flags, ...] = ()
+
+    @property
+    def shoulders(self) -> Floats:
+        return self.garment.parsing.pair(Joint.LEFT_SHOULDER)
+
+
+def read_pattern(garment: Garment) -> Pattern:
+    outline = resize(garment.cutout, garment.parsing.size) > 127
+    box = Box.around(outline)
+    if min(box.size) < 8:
+        raise StudioError(f"No garment is marked in {garment.photo.name}.")
+    rows = np.linspace(box.top + 1, box.bottom - 2, _SAMPLES)
+    whole = Tube(DOWN, rows, np.full(_SAMPLES, (box.left + box.right) / 2), np.full(_SAMPLES, box.size[0] / 2))
+    if garment.category is Category.LOWER:
+        low, high = whole.extent(outline, 1)
+        low[:3] = high[:3] = np.nan  # a waistband's top is curved
+        trunk = whole.between(low, high, 0.02 * box.size[1])
+        return Pattern(garment, outline, box, trunk, np.zeros_like(outline), legs=_legs(outline, trunk))
+    trunk, sleeves = trunk_and_sleeves(outline, whole)
+    pixels = resize(garment.photo.pixels, garment.parsing.size)
+    neck = neck_opening(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]))
+    return Pattern(garment, outline, box, trunk, neck, sleeves)
+
+
+def _legs(outline: Flags, trunk: Tube) -> tuple[Flags, ...]:
+    """Trousers and shorts part in the middle for some way up from the hem; a skirt does not."""
+    middle = Tube(DOWN, trunk.along, trunk.centre, 0.25 * trunk.radius)
+    low, high = middle.extent(~outline, 1)
+    parted = np.isfinite(low)
+    if parted[-_SAMPLES // 4 : -_SAMPLES // 16].mean() < 0.5:
+        return ()
+    parted[: _SAMPLES // 5] = parted[-_SAMPLES // 16 :] = False
+    offset = smooth(np.interp(trunk.along, trunk.along[parted], ((low + high) / 2 - trunk.centre)[parted]), 2)
+    seam = np.interp(np.arange(len(outline)), trunk.along, trunk.centre + offset)
+    on_left = np.arange(outline.shape[1]) < seam[:, None]
+    return outline & on_left, outline & ~on_left

@@ -1,0 +1,106 @@
+"""Takes the old garment off: what it hid becomes background, skin, or more of the other garment."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from core.arrays import Flags, Floats, Pixels, blur, blur_within, distance_to, grow, mix, ramp, spread, to_bytes
+from core.fit.body import Body
+from core.fit.tube import smooth
+from core.masks.parts import CLOTHES, WAIST, Category, Part
+
+FRINGE = 3.5  # pixels round a garment that are tinted by it
+_SHADOW_TINT = np.array([0.8, 1.0, 1.1], np.float32)  # skin reddens as it darkens
+_NEUTRAL_SKIN = (196, 160, 140)  # when a photo shows none
+
+
+@dataclass(frozen=True, eq=False)
+class Undressed:
+    """In the parsing's pixels."""
+
+    ground: Pixels  # the scene without the person
+    figure: Pixels  # the person without the garment, continued past the outline
+    outline: Flags  # of that person
+    skin: Flags  # of that person, real or drawn
+    gone: Flags  # where the photo's own pixels cannot be kept
+    forearms: Floats  # how far each pixel lies in front of the trunk
+
+
+def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Category) -> Undressed:
+    parsing = body.parsing
+    person = ~parsing.where(Part.BACKGROUND) | worn
+    gone = grow(worn, FRINGE) & ~front | worn
+    ground = spread(pixels, ~grow(person, 2 * FRINGE))
+    real_skin = parsing.where(Part.SKIN) & ~worn
+    trunk, limbs, forearms = _depths(body)
+    # A body is never wider than its clothes were.
+    inside = (np.maximum(trunk, limbs) > 0) & worn
+    outline = (blur(inside | (person & ~worn), 0.012 * body.unit) > 0.5) & person | (person & ~worn)
+    skin = real_skin | (outline & worn)
+    figure = _drawn_skin(pixels, real_skin & ~gone, trunk, limbs, outline, body.unit)
+    in_front = blur((forearms > -0.15) & (real_skin & grow(parsing.arms, 4) | worn & (forearms > 0)), 0.8)
+
+    others = person & ~worn & ~real_skin
+    if (others & gone).any():
+        figure = mix(figure, spread(pixels, others & ~gone), blur(others, 0.8))
+    if category is Category.UPPER:
+        beneath = _continued_lower(pixels, body, gone, worn & (trunk > 0) & (in_front < 0.5))
+        figure = mix(figure, beneath[0], blur(beneath[1], 0.8))
+        skin &= ~beneath[1]
+    return Undressed(to_bytes(ground), to_bytes(figure), outline, skin, gone, in_front)
+
+
+def _depths(body: Body) -> tuple[Floats, Floats, Floats]:
+    """Tube depths of the trunk, of all limbs, and of the forearms in front. They are smooth, so made small."""
+    width, height = body.parsing.size
+    small = (max(1, width // 4), max(1, height // 4))
+    x, y = np.meshgrid(
+        *((np.arange(few) + 0.5) * many / few - 0.5 for few, many in zip(small, (width, height), strict=True))
+    )
+    trunk = 1 - np.abs(x - body.trunk.centre_at(y)) / body.trunk.radius_at(y)
+    # Above the armpits all that was clothed is body, out to the arms.
+    trunk += 0.45 * ramp(y, body.trunk.along[0], body.parsing.trunk_row(0))
+    trunk -= 2 * ramp(y, body.trunk.along[-1] - 0.1 * body.unit, body.trunk.along[-1] + 0.3 * body.unit)
+    tubes = [*body.legs, *(bone for arm in body.arms for bone in (arm.upper, arm.fore))]
+    limbs = np.max([tube.depth(x, y) for tube in tubes], axis=0)
+    forearms = np.max([x * 0 - 1, *(arm.fore.depth(x, y) for arm in body.arms if arm.fore_in_front)], axis=0)
+    trunk, limbs, forearms = (cv2.resize(each.astype(np.float32), (width, height)) for each in (trunk, limbs, forearms))
+    return trunk, limbs, forearms
+
+
+def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outline: Flags, unit: float) -> Floats:
+    """The person's own tone, shaded as rounded forms, and matched to the real skin wherever the two meet."""
+    depth = np.minimum(np.maximum(trunk, limbs), distance_to(~outline) / (0.13 * unit))
+    facing = np.sqrt(1 - (1 - np.clip(blur(depth, 0.012 * unit), 0, 1)) ** 2)
+    shade = np.exp((0.36 * (facing - 0.88))[..., None] * _SHADOW_TINT)
+    if not seen.any():
+        return (shade * _NEUTRAL_SKIN).astype(np.float32)
+    samples = pixels[seen][:: max(1, int(seen.sum()) // 4000)]
+    order = np.argsort(samples.sum(axis=1))
+    tone = samples[order[int(0.45 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0).astype(np.float32)
+    drawn = shade * tone
+    # Skin right at the old hem is in the hem's shadow, which leaves with it.
+    near = spread(blur_within(pixels - drawn, seen, 1.5), seen)
+    broad = spread(blur_within(pixels - drawn, seen, 0.06 * unit), seen)
+    distance = distance_to(seen)
+    residual = mix(broad * 0.8 * ramp(distance, 0.9 * unit, 0)[..., None], near, ramp(distance, 0.07 * unit, FRINGE))
+    grain = blur(np.random.default_rng(0).standard_normal(seen.shape, np.float32), 0.8) * 2.5
+    return drawn + residual + grain[..., None]
+
+
+def _continued_lower(pixels: Pixels, body: Body, gone: Flags, hidden: Flags) -> tuple[Floats, Flags]:
+    """The lower garment carried up to the waist, as its own mirror image in the old hem."""
+    parsing = body.parsing
+    lower = parsing.where(*CLOTHES) & ~gone & ~parsing.arms
+    lower[: max(0, int(parsing.trunk_row(0.5)))] = False
+    rows, columns = np.indices(gone.shape, np.float32)
+    present = np.flatnonzero(lower.sum(axis=0) > 0.05 * body.unit)
+    if not len(present):
+        return np.full(pixels.shape, 45, np.float32), hidden & (rows > parsing.trunk_row(WAIST + 0.1))
+    hem = np.interp(columns[0], present, lower.argmax(axis=0)[present])
+    waist = np.clip(np.median(hem[present]), parsing.trunk_row(WAIST), parsing.trunk_row(WAIST + 0.1))
+    mirror = (smooth(hem, 0.04 * body.unit) + 0.02 * body.unit).astype(np.float32)
+    source = mirror + np.abs(rows - mirror)
+    cloth = cv2.remap(spread(pixels, grow(lower, -2)), columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    return cloth, hidden & (rows > waist)

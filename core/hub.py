@@ -1,0 +1,46 @@
+"""Models that are downloaded once and then read from the Hugging Face cache."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import Cancelled, StudioError
+
+
+@dataclass(frozen=True)
+class HubModel:
+    repository: str
+    files: tuple[str, ...]
+    megabytes: int
+
+
+DINO = HubModel("facebook/dinov2-small", ("config.json", "model.safetensors"), 88)
+
+
+def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -> Path:
+    """The model's folder. Only a missing file touches the network; progress goes to the terminal by default."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
+
+        def display(self, *_: object, **__: object) -> None:
+            if on_progress:
+                on_progress(min(1.0, self.n / (model.megabytes * 1e6)))
+
+    for name in model.files:
+        path = try_to_load_from_cache(model.repository, name)
+        if not isinstance(path, str):
+            try:
+                path = hf_hub_download(model.repository, name, tqdm_class=Reporter if on_progress else None)
+            except Cancelled:
+                raise
+            except Exception as error:  # the Hub's client and its transport share no error type
+                raise StudioError(
+                    f"Finding clothes needs {model.repository} ({model.megabytes} MB, fetched once), "
+                    "which could not be downloaded: check the internet connection."
+                ) from error
+    return Path(str(path)).parent

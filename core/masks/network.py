@@ -1,0 +1,103 @@
+"""The parser: a head on frozen DINOv2 features that finds parts, joints and the kind of photo in one pass."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from core.masks.features import WIDTH
+from core.masks.parts import Category, Joint, Part
+
+KINDS = (None, *Category)  # None is a model photo; the others are photos of a garment alone
+MAPS = len(Part) + 1  # one for each part, then one for arms, sleeved or bare
+CELL = 16  # pixels of the edge decoder's picture for each patch
+_CHANNELS = 192
+_CONTEXT = 64
+
+
+@dataclass(frozen=True)
+class Coarse:
+    parts: Tensor  # (B, MAPS, rows, columns) logits
+    context: Tensor  # (B, _CONTEXT, rows, columns), for the edge decoder
+    joint_maps: Tensor  # (B, len(Joint), rows * columns) logits
+    joints: Tensor  # (B, len(Joint), 2) x and y, in patches
+    kind: Tensor  # (B, len(KINDS)) logits
+
+
+class Parser(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = nn.Sequential(nn.Dropout(0.1), nn.Linear(WIDTH, _CHANNELS))
+        self.local = nn.ModuleList(nn.Conv2d(_CHANNELS, _CHANNELS, 5, padding=2, groups=_CHANNELS) for _ in range(2))
+        self.mix = nn.ModuleList(
+            nn.TransformerEncoderLayer(_CHANNELS, 3, 2 * _CHANNELS, 0, "gelu", batch_first=True, norm_first=True)
+            for _ in range(2)
+        )
+        self.norm = nn.LayerNorm(_CHANNELS)
+        self.parts = nn.Linear(_CHANNELS, MAPS)
+        self.context = nn.Linear(_CHANNELS, _CONTEXT)
+        self.joint_maps = nn.Linear(_CHANNELS, len(Joint))
+        self.joint_offsets = nn.Linear(_CHANNELS, 2 * len(Joint))
+        self.kind = nn.Linear(_CHANNELS + WIDTH, len(KINDS))
+        self.edges = EdgeDecoder()
+
+    def forward(self, features: Tensor, rows: int) -> Coarse:
+        """`features` is (B, 1 + rows * columns, WIDTH), from `dino_features`."""
+
+        def as_grid(values: Tensor) -> Tensor:
+            return values.unflatten(1, (rows, -1)).permute(0, 3, 1, 2)
+
+        tokens = self.project(features[:, 1:])
+        for local, mix in zip(self.local, self.mix, strict=True):
+            tokens = mix(tokens + local(as_grid(tokens)).flatten(2).mT)
+        tokens = self.norm(tokens)
+        joint_maps = self.joint_maps(tokens).float().mT
+        # Each patch votes with an offset, so a joint can be placed outside the frame.
+        offsets = 2 * self.joint_offsets(tokens).float().unflatten(2, (len(Joint), 2)).transpose(1, 2)
+        votes = patch_centres(rows, tokens.shape[1] // rows).to(offsets) + offsets
+        return Coarse(
+            parts=as_grid(self.parts(tokens)).float(),
+            context=as_grid(self.context(tokens)),
+            joint_maps=joint_maps,
+            joints=(joint_maps.softmax(2)[..., None] * votes).sum(2),
+            kind=self.kind(torch.cat([tokens.mean(1), 0.2 * features[:, 0]], dim=1)).float(),
+        )
+
+
+class EdgeDecoder(nn.Module):
+    """Moves the patch-sized outlines onto the picture's own edges."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList([_convolve(3, 16, 4, 2), _convolve(16, 32, 4, 2), _convolve(32, 48, 4, 2)])
+        self.up = nn.ModuleList(
+            [
+                nn.Sequential(_convolve(_CONTEXT + 48, 64), _convolve(64, 32)),
+                nn.Sequential(_convolve(32 + 32, 32), _convolve(32, 16)),
+                _convolve(16 + 16, 16),
+            ]
+        )
+        self.parts = nn.Conv2d(16, MAPS, 3, padding=1)
+
+    def forward(self, pictures: Tensor, parts: Tensor, context: Tensor) -> Tensor:
+        """`pictures` has CELL pixels for each patch of `parts` and `context`. Returns logits at half its size."""
+        levels = [pictures]
+        for down in self.down:
+            levels.append(down(levels[-1]))
+        for up in self.up:
+            context = up(torch.cat([_enlarge(context, 2), levels.pop()], dim=1))
+        return self.parts(context).float() + _enlarge(parts, CELL // 2)
+
+
+def patch_centres(rows: int, columns: int) -> Tensor:
+    """(rows * columns, 2) x and y, in patches."""
+    return torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1) + 0.5
+
+
+def _convolve(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+def _enlarge(values: Tensor, factor: int) -> Tensor:
+    return functional.interpolate(values, scale_factor=factor, mode="bilinear")

@@ -1,0 +1,161 @@
+"""A project folder. docs/project-format.md describes what is in it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from uuid import uuid4
+
+from core.arrays import Mask, Pixels, Size
+from core.errors import StudioError
+from core.files import file_digest
+from core.fit.corners import Corners
+from core.images import Photo, load_mask, load_photo, save_image
+from core.masks.parts import Category
+from core.settings import Settings
+
+FORMAT = 1
+DATABASE = "project.sqlite"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL, role TEXT NOT NULL, category TEXT);
+CREATE TABLE placements (model TEXT, garment TEXT, corners TEXT NOT NULL, PRIMARY KEY (model, garment));
+CREATE TABLE results (
+    id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
+    made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Role(StrEnum):
+    MODEL = "model"
+    GARMENT = "garment"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A source photo."""
+
+    digest: str
+    path: Path
+    role: Role
+    category: Category | None = None  # of a garment; None leaves it to be recognised
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def load(self) -> Photo:
+        if file_digest(self.path) != self.digest:
+            raise StudioError(f"{self.path.name} has changed since it was added: add it again.")
+        return load_photo(self.path)
+
+
+@dataclass(frozen=True)
+class Result:
+    path: Path
+    model: str  # digests
+    garment: str
+    name: str
+
+
+class Project:
+    """Safe to use from any thread. Each change is on disk when its method returns."""
+
+    def __init__(self, folder: Path) -> None:
+        """Opens the project, or starts one if the folder is empty or new."""
+        self.folder = folder.resolve()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            names = [path.name for path in self.folder.iterdir() if not path.name.startswith(".")]
+        except OSError as error:
+            raise StudioError(f"{folder} cannot hold a project: {error.strerror}.") from error
+        if names and DATABASE not in names:
+            raise StudioError(f"{folder} is not a project, and a new project needs an empty folder.")
+        with self._database() as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise StudioError(f"{folder} was saved by a newer Try-On Studio: update to open it.")
+            if version == 0:
+                database.executescript(_SCHEMA)
+
+    def entries(self) -> list[Entry]:
+        rows = self._run("SELECT digest, path, role, category FROM photos ORDER BY rowid")
+        return [
+            Entry(digest, self.folder / path, Role(role), Category(category) if category else None)
+            for digest, path, role, category in rows
+        ]
+
+    def save_entry(self, entry: Entry) -> None:
+        path = entry.path.relative_to(self.folder) if entry.path.is_relative_to(self.folder) else entry.path
+        self._run(
+            "INSERT INTO photos VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO UPDATE "
+            "SET path = excluded.path, role = excluded.role, category = excluded.category",
+            *(entry.digest, path.as_posix(), entry.role, entry.category),
+        )
+
+    def remove_entry(self, entry: Entry) -> None:
+        """Its masks, placements and results stay, and are found again if the photo is added again."""
+        self._run("DELETE FROM photos WHERE digest = ?", entry.digest)
+
+    def selection(self) -> dict[Role, str]:
+        return {Role(role): digest for role, digest in self._run("SELECT role, digest FROM selection")}
+
+    def save_selection(self, entry: Entry) -> None:
+        self._run("REPLACE INTO selection VALUES (?, ?)", entry.role, entry.digest)
+
+    def correction(self, digest: str, layer: str, size: Size) -> Mask | None:
+        path = self._mask_path(digest, layer)
+        return load_mask(path, size) if path.exists() else None
+
+    def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
+        save_image(self._mask_path(digest, layer), mask)
+
+    def corners(self, model: str, garment: str) -> Corners | None:
+        rows = self._run("SELECT corners FROM placements WHERE model = ? AND garment = ?", model, garment)
+        return Corners.of(json.loads(rows[0][0])) if rows else None
+
+    def save_corners(self, model: str, garment: str, corners: Corners | None) -> None:
+        if corners is None:
+            self._run("DELETE FROM placements WHERE model = ? AND garment = ?", model, garment)
+        else:
+            self._run("REPLACE INTO placements VALUES (?, ?, ?)", model, garment, json.dumps(corners.points))
+
+    def results(self) -> list[Result]:
+        """Oldest first."""
+        rows = self._run("SELECT id, model, garment, name FROM results ORDER BY rowid")
+        return [Result(self._result_path(key), *rest) for key, *rest in rows]
+
+    def add_result(self, model: Entry, garment: Entry, settings: Settings, pixels: Pixels) -> Result:
+        key = uuid4().hex
+        result = Result(self._result_path(key), model.digest, garment.digest, f"{garment.name}_{model.name}")
+        save_image(result.path, pixels)
+        self._run(
+            "INSERT INTO results (id, model, garment, name, settings) VALUES (?, ?, ?, ?, ?)",
+            *(key, result.model, result.garment, result.name, json.dumps(asdict(settings))),
+        )
+        return result
+
+    def _mask_path(self, digest: str, layer: str) -> Path:
+        return self.folder / "masks" / f"{digest}-{layer}.png"
+
+    def _result_path(self, key: str) -> Path:
+        return self.folder / "results" / f"{key}.png"
+
+    def _run(self, statement: str, *values: str | None) -> list[tuple[str, ...]]:
+        with self._database() as database:
+            return database.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.folder / DATABASE)) as database, database:
+                yield database
+        except sqlite3.Error as error:
+            raise StudioError(f"{self.folder / DATABASE} cannot be used: {error}.") from error

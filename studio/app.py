@@ -1,0 +1,78 @@
+"""Starts Qt, and keeps one window open on one project at a time."""
+
+import asyncio
+import logging
+import os
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from qasync import QEventLoop
+
+import resources
+from core.errors import StudioError
+from core.project.importing import add_samples
+from core.project.store import DATABASE, Project
+from studio import places
+from studio.state.session import Session
+from studio.window import Window
+
+
+def run_studio(folder: Path | None) -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise StudioError("There is no screen to open the window on: see `tryon --help` for commands that need none.")
+    log = RotatingFileHandler(places.log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s %(message)s")
+    application = QApplication(sys.argv[:1])
+    set_up(application)
+    with QEventLoop(application) as loop:
+        asyncio.set_event_loop(loop)
+        loop.run_until_complete(show_projects(folder or starting_project()))
+
+
+def set_up(application: QApplication) -> None:
+    application.setOrganizationName("TryOnStudio")
+    application.setApplicationName("Try-On Studio")
+    application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, to finish saving
+    application.setStyle("Fusion")
+    application.setStyleSheet((resources.ROOT / "theme.qss").read_text(encoding="utf-8"))
+
+
+def starting_project() -> Path:
+    """The project used last, or else the sample catalog."""
+    last = str(QSettings().value("project", ""))
+    if last and (Path(last) / DATABASE).exists():
+        return Path(last)
+    samples = Project(places.sample_project())
+    if not samples.entries():
+        add_samples(samples)
+    return samples.folder
+
+
+async def show_projects(folder: Path) -> None:
+    """Returns when the user closes the window and everything is saved."""
+    session: Session | None = Session(folder)
+    while session:
+        QSettings().setValue("project", str(session.project.folder))
+        window = Window(session)
+        window.show()
+        following = await _next_session(window)
+        window.close()
+        await session.close()
+        window.deleteLater()
+        session = following
+
+
+async def _next_session(window: Window) -> Session | None:
+    choices: asyncio.Queue[Path | None] = asyncio.Queue()
+    window.closed.connect(lambda: choices.put_nowait(None))
+    window.project_chosen.connect(choices.put_nowait)
+    while folder := await choices.get():
+        try:
+            if folder.resolve() != window.session.project.folder:
+                return Session(folder)
+        except StudioError as error:
+            window.notice.add(str(error))
+    return None

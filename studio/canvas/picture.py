@@ -1,0 +1,33 @@
+"""A picture on the canvas."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter, QTransform
+
+from core.arrays import Pixels, Size, shrink, size_of
+from studio.pictures import to_image
+
+_SMALLEST_COPY = 500
+
+
+@dataclass(frozen=True)
+class CanvasPicture:
+    size: Size  # of the photo that it stands for
+    copies: tuple[QImage, ...]  # largest first; shrinking far while painting would alias
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "CanvasPicture":
+        size, copies = size_of(pixels), [to_image(pixels)]
+        while max(size_of(pixels)) > 2 * _SMALLEST_COPY:
+            pixels = shrink(pixels, max(size_of(pixels)) // 2)
+            copies.append(to_image(pixels))
+        return cls(size, tuple(copies))
+
+    def paint(self, painter: QPainter, to_screen: QTransform) -> None:
+        target = to_screen.mapRect(QRectF(0, 0, *self.size))
+        needed = target.width() * painter.device().devicePixelRatioF()
+        copy = next((copy for copy in self.copies[::-1] if copy.width() >= needed), self.copies[0])
+        # Close up, square pixels are what makes exact work possible.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, needed < 3 * self.size[0])
+        painter.drawImage(target, copy)

@@ -1,0 +1,168 @@
+"""The zoomable view of one picture, with a tool over it."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QEnterEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from studio.canvas.picture import CanvasPicture
+from studio.canvas.tool import Tool
+
+_MARGIN = 28
+_ZOOM_LIMITS = (0.01, 40.0)
+
+
+class Canvas(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture: CanvasPicture | None = None
+        self.original: CanvasPicture | None = None  # shown while Tab is held
+        self.tool = Tool()
+        self.note = ""  # shown when there is no picture
+        self._zoom, self._origin = 1.0, QPointF()
+        self._fitted: QRectF | None = None  # what is kept in view, until the user zooms or pans
+        self._held: set[int] = set()
+        self._panning_from: QPointF | None = None
+        self._using_tool = False
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(320, 320)
+        self.setAccessibleName("Photo")
+
+    @property
+    def to_screen(self) -> QTransform:
+        return QTransform(self._zoom, 0, 0, self._zoom, self._origin.x(), self._origin.y())
+
+    def show_picture(self, picture: CanvasPicture | None, note: str = "") -> None:
+        """The zoom stays while the pictures are of one size."""
+        another_size = picture and (not self.picture or self.picture.size != picture.size)
+        self.picture, self.note = picture, note
+        if another_size:
+            self.fit()
+        self.update()
+
+    def use_tool(self, tool: Tool) -> None:
+        self.finish_gesture()
+        self.tool.blockSignals(True)
+        self.tool = tool
+        tool.dirty.connect(self._repaint_area)
+        self._update_cursor()
+        self.update()
+
+    def finish_gesture(self) -> None:
+        if self._using_tool:
+            self._using_tool = False
+            self.tool.release()
+
+    def fit(self) -> None:
+        if self.picture:
+            self._frame(QRectF(0, 0, *self.picture.size).united(self.tool.reach()))
+
+    def refit(self) -> None:
+        """Fits again, unless the user has chosen a view."""
+        if self._fitted and not self._using_tool:
+            self.fit()
+
+    def actual_size(self) -> None:
+        self.zoom_by(1 / (self._zoom * self.devicePixelRatioF()))
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        about = QRectF(self.rect()).center() if about is None else about
+        zoom = min(max(self._zoom * factor, _ZOOM_LIMITS[0]), _ZOOM_LIMITS[1])
+        self._move(zoom, about - (about - self._origin) * (zoom / self._zoom))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            window = self.palette().color(QPalette.ColorRole.Window)
+            painter.fillRect(event.rect(), window.darker(112 if window.lightness() > 127 else 140))
+            if self.picture is None:
+                area = self.rect().adjusted(60, 0, -60, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.note)
+            elif Qt.Key.Key_Tab in self._held:
+                (self.original or self.picture).paint(painter, self.to_screen)
+            else:
+                self.picture.paint(painter, self.to_screen)
+                self.tool.paint(painter, self.to_screen)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._fitted:
+            self._frame(self._fitted)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.MiddleButton or Qt.Key.Key_Space in self._held:
+            self._panning_from = event.position()
+        elif event.button() == Qt.MouseButton.LeftButton and self.picture:
+            self._using_tool = True
+            self.tool.press(self._in_photo(event), self._zoom)
+        self._update_cursor()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._panning_from is not None:
+            self._move(self._zoom, self._origin + event.position() - self._panning_from)
+            self._panning_from = event.position()
+        elif self._using_tool:
+            self.tool.drag(self._in_photo(event), self._zoom)
+        else:
+            self.tool.hover(self._in_photo(event), self._zoom)
+            self._update_cursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._panning_from = None
+        self.finish_gesture()
+        self._update_cursor()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.setFocus()  # so that Space and Tab act on what is under the pointer
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.tool.hover(None, self._zoom)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._held.clear()
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        # Here and not in keyPressEvent, which Tab never reaches. Shift+Tab still moves the focus.
+        is_key = event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease)
+        if not (is_key and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Space)):
+            return super().event(event)
+        if not event.isAutoRepeat():
+            (self._held.add if event.type() == QEvent.Type.KeyPress else self._held.discard)(event.key())
+            self._update_cursor()
+            self.update()
+        return True
+
+    def _frame(self, area: QRectF) -> None:
+        room = QRectF(self.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        zoom = min(room.width() / area.width(), room.height() / area.height())
+        self._move(zoom, room.center() - area.center() * zoom)
+        self._fitted = area
+
+    def _move(self, zoom: float, origin: QPointF) -> None:
+        self._zoom, self._origin, self._fitted = zoom, origin, None
+        self.update()
+
+    def _in_photo(self, event: QMouseEvent) -> QPointF:
+        return (event.position() - self._origin) / self._zoom
+
+    def _repaint_area(self, area: QRectF) -> None:
+        self.update(self.rect() if area.isNull() else self.to_screen.mapRect(area).toRect().adjusted(-4, -4, 4, 4))
+
+    def _update_cursor(self) -> None:
+        if self._panning_from is not None:
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+        else:
+            self.setCursor(Qt.CursorShape.OpenHandCursor if Qt.Key.Key_Space in self._held else self.tool.cursor())

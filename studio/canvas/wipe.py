@@ -1,0 +1,42 @@
+"""Compares before and after across a line that can be dragged."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from studio.canvas.picture import CanvasPicture
+from studio.canvas.tool import ACCENT, Tool
+
+
+class Wipe(Tool):
+    def __init__(self, before: CanvasPicture) -> None:
+        super().__init__()
+        self._before = before
+        self._column = before.size[0] / 2
+
+    def cursor(self) -> Qt.CursorShape:
+        return Qt.CursorShape.SplitHCursor
+
+    def press(self, point: QPointF, zoom: float) -> None:
+        self.drag(point, zoom)
+
+    def drag(self, point: QPointF, zoom: float) -> None:
+        self._column = min(max(point.x(), 0), self._before.size[0])
+        self.repaint()
+
+    def paint(self, painter: QPainter, to_screen: QTransform) -> None:
+        before = to_screen.mapRect(QRectF(0, 0, self._column, self._before.size[1]))
+        painter.setClipRect(before)
+        self._before.paint(painter, to_screen)
+        painter.setClipping(False)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor("white"), 2))
+        painter.drawLine(before.topRight(), before.bottomRight())
+        painter.setBrush(ACCENT)
+        painter.drawEllipse(QPointF(before.right(), before.center().y()), 9, 9)
+        for text, left in (("Before", before.right() - 72), ("After", before.right() + 8)):
+            label = QRectF(left, max(before.top(), 0) + 10, 64, 24)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(0, 0, 0, 140))
+            painter.drawRoundedRect(label, 12, 12)
+            painter.setPen(QColor("white"))
+            painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,138 @@
+"""The `tryon` command's names and options. The work is imported late, so that help and errors come at once."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core.errors import StudioError
+from core.masks.parts import Category
+from core.settings import EngineName, Settings, Speed
+
+app = typer.Typer(
+    help="Try-On Studio. With no command, or with just a project folder, it opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+OutFolder = Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="Where to write.")]
+EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds light by diffusion.")]
+BackboneOption = Annotated[str, typer.Option(metavar="NAME", help="compact, sdxl, sd15, a Hub id or a folder.")]
+SpeedOption = Annotated[Speed, typer.Option(help="paper follows DiffusionTrend as published.")]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other creases.")]
+NoFinishOption = Annotated[bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")]
+
+
+class MaskKind(StrEnum):
+    UPPER = "upper"
+    LOWER = "lower"
+    DRESS = "dress"
+    CLOTHES = "clothes"
+    GARMENT = "garment"
+
+
+class Trainable(StrEnum):
+    PARSER = "parser"
+    AUTOENCODER = "autoencoder"
+    TREND = "trend"
+
+
+@app.command("open")
+def open_studio(project: Annotated[Path | None, typer.Argument(help="A project, or an empty folder.")] = None) -> None:
+    """Open the window. The same as `tryon [PROJECT]`."""
+    from studio.app import run_studio
+
+    run_studio(project)
+
+
+@app.command()
+def run(
+    model: Annotated[Path, typer.Argument(help="A photo of a person or a mannequin.")],
+    garment: Annotated[Path, typer.Argument(help="A photo of the garment alone.")],
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="OUT.png", help="A .png, .jpg or .webp file.")],
+    category: Annotated[Category | None, typer.Option(help="Default: recognised from the garment.")] = None,
+    engine: EngineOption = Settings.engine,
+    backbone: BackboneOption = Settings.backbone,
+    speed: SpeedOption = Settings.speed,
+    seed: SeedOption = Settings.seed,
+    no_finish: NoFinishOption = False,
+    model_mask: Annotated[Path | None, typer.Option(metavar="PNG", help="White where clothes come off.")] = None,
+    garment_mask: Annotated[Path | None, typer.Option(metavar="PNG", help="White on the garment.")] = None,
+    corners: Annotated[
+        str | None, typer.Option(metavar="x,y,x,y,x,y,x,y", help="Clockwise from the top left, in model pixels.")
+    ] = None,
+    previews: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each step's preview here.")] = None,
+) -> None:
+    """Try one garment on one model."""
+    from core.cases import Case
+    from core.fit.corners import Corners
+    from studio.commands import run_case
+
+    case = Case(model, garment, category, model_mask, garment_mask, None if corners is None else Corners.parse(corners))
+    run_case(case, Settings(engine, backbone, speed, seed, not no_finish), out, previews)
+
+
+@app.command()
+def batch(
+    cases: Annotated[Path, typer.Argument(help="A CSV file: model, garment, and optionally category and name.")],
+    out: OutFolder,
+    engine: EngineOption = Settings.engine,
+    backbone: BackboneOption = Settings.backbone,
+    speed: SpeedOption = Settings.speed,
+    seed: SeedOption = Settings.seed,
+    no_finish: NoFinishOption = False,
+) -> None:
+    """Run a list of try-ons, and write DIR/NAME.png for each."""
+    from core.case_list import read_case_list
+    from studio.commands import run_cases
+
+    run_cases(read_case_list(cases), Settings(engine, backbone, speed, seed, not no_finish), out)
+
+
+@app.command()
+def mask(
+    images: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.")],
+    out: OutFolder,
+    category: Annotated[MaskKind, typer.Option(help="garment cuts out a garment photo.")] = MaskKind.CLOTHES,
+) -> None:
+    """Predict masks, and write DIR/STEM.png for each photo."""
+    from studio.commands import write_masks
+
+    write_masks(images, category.value, out)
+
+
+@app.command()
+def demo(out: OutFolder, engine: EngineOption = Settings.engine) -> None:
+    """Try each sample garment on a sample mannequin, without a window."""
+    from studio.commands import run_cases, sample_cases
+
+    run_cases(sample_cases(), Settings(engine), out)
+
+
+@app.command()
+def train(
+    model: Trainable,
+    data: Annotated[Path, typer.Option(metavar="DIR", help="Training photos; see docs/training.md.")],
+    out: OutFolder,
+    minutes: Annotated[float, typer.Option(min=0.001, help="The round's length, counting time already spent.")] = 30,
+    work: Annotated[Path, typer.Option(metavar="DIR", help="Examples and checkpoints.")] = Path("training-work"),
+) -> None:
+    """Train a model. Run the same command again to resume."""
+    from studio.commands import train_model
+
+    train_model(model.value, data, out, work, minutes)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    commands = typer.main.get_group(app).commands
+    if not arguments or (len(arguments) == 1 and arguments[0] not in commands and not arguments[0].startswith("-")):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="tryon")
+    except StudioError as error:
+        sys.exit(str(error))

@@ -1,0 +1,46 @@
+"""Dialogs that are awaited. Qt's blocking ones would stall every background job."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from core.images import PHOTO_SUFFIXES
+
+
+async def answer(dialog: QDialog) -> int:
+    finished = asyncio.Event()
+    dialog.finished.connect(lambda _: finished.set())
+    dialog.open()
+    try:
+        await finished.wait()
+        return dialog.result()
+    finally:
+        dialog.deleteLater()
+
+
+async def choose_photos(parent: QWidget, title: str) -> list[Path]:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in PHOTO_SUFFIXES)
+    dialog = QFileDialog(parent, title, filter=f"Photos ({patterns})")
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return await _chosen(dialog)
+
+
+async def choose_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return next(iter(await _chosen(dialog)), None)
+
+
+async def choose_picture_name(parent: QWidget, title: str, stem: str) -> Path | None:
+    dialog = QFileDialog(parent, title, filter="PNG, JPEG or WebP (*.png *.jpg *.jpeg *.webp)")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("png")
+    dialog.selectFile(f"{stem}.png")
+    return next(iter(await _chosen(dialog)), None)
+
+
+async def _chosen(dialog: QFileDialog) -> list[Path]:
+    return [Path(name) for name in dialog.selectedFiles()] if await answer(dialog) else []

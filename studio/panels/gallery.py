@@ -1,0 +1,81 @@
+"""A grid of thumbnails."""
+
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPixmap
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from studio.canvas.tool import ACCENT
+from studio.state.thumbnails import Index
+
+TILE = QSize(86, 128)
+
+
+class Gallery(QListView):
+    picked = Signal(int)  # by the user
+
+    def __init__(self, items: QAbstractListModel, name: str, when_empty: str) -> None:
+        super().__init__()
+        self._when_empty = when_empty
+        self._marking = False
+        self.setModel(items)
+        self.setAccessibleName(name)
+        self.setItemDelegate(_Tile(self))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.verticalScrollBar().setSingleStep(24)
+        self.selectionModel().selectionChanged.connect(self._announce)
+
+    def mark(self, row: int | None) -> None:
+        """Shows which item is chosen, without announcing it."""
+        self._marking = True
+        index = self.model().index(-1 if row is None else row, 0)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._marking = False
+
+    def step(self, by: int) -> None:
+        if count := self.model().rowCount():
+            self.setCurrentIndex(self.model().index((self.currentIndex().row() + by) % count, 0))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the tools' keys."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
+                area = self.viewport().rect().adjusted(12, 0, -12, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._when_empty)
+
+    def _announce(self) -> None:
+        if not self._marking and (selected := self.selectedIndexes()):
+            self.picked.emit(selected[0].row())
+
+
+class _Tile(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return TILE
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        frame = option.rect.adjusted(4, 4, -4, -20)
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.fillRect(frame, option.palette.alternateBase())
+        thumbnail = index.data(Qt.ItemDataRole.DecorationRole)
+        if isinstance(thumbnail, QPixmap) and not thumbnail.isNull():
+            area = QRect(frame.topLeft(), thumbnail.size().scaled(frame.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            area.moveCenter(frame.center())
+            sharp = area.size() * painter.device().devicePixelRatioF()
+            painter.drawPixmap(area, thumbnail.scaled(sharp, mode=Qt.TransformationMode.SmoothTransformation))
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        painter.setFont(font)
+        name = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, frame.width())
+        painter.drawText(QRect(frame.left(), frame.bottom() + 4, frame.width(), 16), Qt.AlignmentFlag.AlignCenter, name)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(ACCENT, 3))
+            painter.drawRoundedRect(frame.adjusted(-1, -1, 1, 1), 4, 4)
+        painter.restore()

@@ -1,0 +1,68 @@
+"""The bottom of the window: what to do next, progress, Run and Cancel."""
+
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+
+from core.engines.interface import Step
+from core.hub import DINO
+from studio.panels.controls import action, button, label
+from studio.state.session import Session
+
+
+class StatusPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._activities: dict[str, tuple[str, int, int]] = {}
+        self.hint, self.activity = label(), label()
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedWidth(180)
+        self.cancel = action(self, "Cancel", session.runner.cancel, ["Esc"])
+        self.run = action(self, "Run", session.run, ["Ctrl+Return", "Ctrl+Enter"])
+        self._cancel_button = button(self.cancel, "outlined")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(16, 8, 12, 10)
+        layout.addWidget(self.hint, 1)
+        for widget in (self.activity, self.progress, self._cancel_button, button(self.run, "primary")):
+            layout.addWidget(widget)
+        session.changed.connect(self._refresh)
+        session.runner.started.connect(lambda: self._report("run", "Starting…", 0, 0))
+        session.runner.stepped.connect(self._report_step)
+        session.runner.ended.connect(lambda: self._end("run"))
+        session.catalog.adding.connect(self._report_adding)
+        session.predictor.downloading.connect(self._report_download)
+        self._refresh()
+
+    def _report_step(self, step: Step) -> None:
+        self._report("run", f"Step {step.done} of {step.total}", step.done, step.total)
+
+    def _report_adding(self, done: int, total: int) -> None:
+        if done < total:
+            self._report("add", f"Adding photo {done + 1} of {total}", done, total)
+        else:
+            self._end("add")
+
+    def _report_download(self, share: float) -> None:
+        if share < 1:
+            self._report("download", f"One-time download, {DINO.megabytes} MB", int(100 * share), 100)
+        else:
+            self._end("download")
+
+    def _report(self, kind: str, text: str, done: int, total: int) -> None:
+        self._activities[kind] = (text, done, total)
+        self._refresh()
+
+    def _end(self, kind: str) -> None:
+        self._activities.pop(kind, None)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        running = self._session.runner.pair is not None
+        self.run.setEnabled(self._session.pair is not None and not running)
+        self.cancel.setEnabled(running)
+        self._cancel_button.setVisible(running)
+        text, done, total = next(reversed(self._activities.values()), ("", 0, 1))
+        self.activity.setText(text)
+        self.progress.setVisible(bool(text))
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)

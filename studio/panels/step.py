@@ -1,0 +1,33 @@
+"""The steps of the job. Each puts its picture and tool on the canvas, and has its own row of controls."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from core.project.store import Role
+from studio.canvas.picture import CanvasPicture
+from studio.canvas.view import Canvas
+from studio.state.session import Session
+
+
+class StepPanel(QWidget):
+    title = ""
+    keys: tuple[str, ...] = ()  # that lead here, besides its number
+    role = Role.MODEL  # whose photo it shows
+    history_changed = Signal(object)  # the QUndoStack that Undo acts on, or None
+    said = Signal(str)  # what to do here
+
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__()
+        self.session, self.canvas = session, canvas
+
+    async def enter(self, photo: CanvasPicture) -> None:
+        """Called with the bare photo already on the canvas, and again whenever the choice changes."""
+        raise NotImplementedError
+
+    def leave(self) -> None:
+        """Stops drawing on the canvas."""
+
+    def lay_out(self, controls: QWidget) -> None:
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 6, 4, 6)
+        layout.addWidget(controls)

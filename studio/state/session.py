@@ -1,0 +1,148 @@
+"""An open project: what is chosen in it, and everything that follows from the choice."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, Signal
+
+from core.errors import StudioError
+from core.images import Photo
+from core.masks.parts import Category
+from core.project.store import Entry, Project, Result, Role
+from studio.state.catalog import Catalog
+from studio.state.edits import Placement
+from studio.state.open_photo import OpenPhoto
+from studio.state.pair import Pair
+from studio.state.predictor import Predictor
+from studio.state.runner import Runner
+from studio.state.workers import Workers
+
+_OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed, and their undo history with them
+
+
+class Session(QObject):
+    changed = Signal()  # the choice, or how much of it is ready
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.project = Project(folder)
+        self._lock = QLockFile(str(self.project.folder / ".lock"))
+        self._lock.setStaleLockTime(0)
+        if not self._lock.tryLock(0):
+            in_use = self._lock.error() == QLockFile.LockError.LockFailedError
+            raise StudioError(f"{folder} {'is open in another window' if in_use else 'is read-only'}.")
+        self.workers = Workers()
+        self.predictor = Predictor(self.project, self.workers)
+        self.catalog = Catalog(self.project, self.workers, self.predictor)
+        self.runner = Runner(self.project, self.workers)
+        self.pair: Pair | None = None
+        self.photos: dict[Role, Photo] = {}  # decoded, and perhaps still waiting for masks
+        self.problems: dict[Role, str] = {}  # why a chosen photo cannot be opened
+        self._chosen = self.project.selection()
+        self._chosen_result: Result | None = None
+        self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
+        self._opening: dict[Role, asyncio.Task[None]] = {}
+        self._placements: dict[tuple[str, str], Placement] = {}
+        for role, listed in self.catalog.lists.items():
+            for signal in (listed.rowsInserted, listed.rowsRemoved):
+                signal.connect(lambda *_, role=role: self._keep_a_choice(role))
+            if entry := self.chosen(role) or next(iter(listed.items), None):
+                self.choose(entry)
+
+    def chosen(self, role: Role) -> Entry | None:
+        entry = self.catalog.find(self._chosen.get(role))
+        return entry if entry and entry.role is role else None
+
+    def opened(self, role: Role) -> OpenPhoto | None:
+        entry = self.chosen(role)
+        return self._open.get(entry.digest) if entry and role in self.photos else None
+
+    @property
+    def category(self) -> Category:
+        entry, garment = self.chosen(Role.GARMENT), self.opened(Role.GARMENT)
+        return (entry and entry.category) or (garment.parsing.main_category if garment else Category.UPPER)
+
+    @property
+    def result(self) -> Result | None:
+        """The one that the user chose, or else the newest of the chosen pair."""
+        digests = tuple(self._chosen.get(role) for role in Role)
+        of_pair = (each for each in self.runner.results.items if (each.model, each.garment) == digests)
+        return self._chosen_result or next(of_pair, None)
+
+    def choose_result(self, result: Result) -> None:
+        for entry in filter(None, map(self.catalog.find, (result.model, result.garment))):
+            self.choose(entry)
+        self._chosen_result = result
+        self.changed.emit()
+
+    def choose(self, entry: Entry) -> None:
+        self._chosen[entry.role], self._chosen_result = entry.digest, None
+        self.workers.save(self.project.save_selection, entry)
+        self._let_go(entry.role)
+        if known := self._open.get(entry.digest):
+            self._open.move_to_end(entry.digest)
+            self.photos[entry.role] = known.photo
+        else:
+            self._opening[entry.role] = self.workers.start(self._open_photo(entry))
+        self._update()
+
+    def set_category(self, category: Category) -> None:
+        if entry := self.chosen(Role.GARMENT):
+            self.catalog.put(replace(entry, category=category))
+            self._update()
+
+    def run(self) -> None:
+        model, garment = (self.chosen(role) for role in Role)
+        if self.pair and model and garment:
+            self._chosen_result = None
+            self.runner.run(self.pair, model, garment)
+
+    async def close(self) -> None:
+        await self.workers.close()
+        self._lock.unlock()
+
+    def _let_go(self, role: Role) -> None:
+        self.photos.pop(role, None)
+        self.problems.pop(role, None)
+        if opening := self._opening.pop(role, None):
+            opening.cancel()
+
+    def _keep_a_choice(self, role: Role) -> None:
+        if self.chosen(role):
+            return
+        if items := self.catalog.lists[role].items:
+            self.choose(items[0])
+        else:
+            self._let_go(role)
+            self._update()
+
+    async def _open_photo(self, entry: Entry) -> None:
+        try:
+            photo = self.photos[entry.role] = await self.workers.on_cpu(entry.load)
+            self.changed.emit()
+            parsing = await self.predictor.parsing(entry.digest, photo)
+        except StudioError as error:
+            self.problems[entry.role] = str(error)
+        else:
+            self._open[entry.digest] = OpenPhoto(entry.digest, photo, parsing, self.project, self.workers)
+            spare = [digest for digest in self._open if digest not in self._chosen.values()]
+            while spare and sum(each.photo.pixels.size for each in self._open.values()) > 3e6 * _OPEN_MEGAPIXELS:
+                del self._open[spare.pop(0)]
+        self._update()
+
+    def _update(self) -> None:
+        model, garment = (self.opened(role) for role in Role)
+        self.pair = None
+        if model and garment:
+            self.pair = Pair(model, garment, self.category, self._placement(model.digest, garment.digest), self.workers)
+        self.changed.emit()
+
+    def _placement(self, model: str, garment: str) -> Placement:
+        if (model, garment) not in self._placements:
+            placement = self._placements[model, garment] = Placement(self.project.corners(model, garment))
+            placement.changed.connect(
+                lambda: self.workers.save(self.project.save_corners, model, garment, placement.committed)
+            )
+        return self._placements[model, garment]
