@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,10 +48,11 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
     with _opened(path) as file:
         if max_side:
             file.draft(None, size_within(file.size, max_side))
+        file.load()
         ImageOps.exif_transpose(file, in_place=True)
         image = _eight_bit(file)
         alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
-        image = _in_srgb(image, file.info.get("icc_profile"))
+        image = _in_srgb(image, file.info.get("icc_profile") or b"")
         if alpha is not None and alpha.histogram()[255] < alpha.width * alpha.height:
             image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
         else:
@@ -120,8 +121,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I") else image
 
 
-def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if profile:
+def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
+    with suppress(OSError, ImageCms.PyCMSError):  # like browsers, take a missing or damaged profile to mean sRGB
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         mode = {"CMYK": "CMYK", "GRAY": "L"}.get(source.profile.xcolor_space.strip(), "RGB")
         if not (source.profile.profile_description or "").startswith("sRGB"):

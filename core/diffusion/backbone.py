@@ -90,7 +90,7 @@ def _large_model_dtype() -> torch.dtype:
 
 
 def _load(folder: Path, dtype: torch.dtype) -> Any:
-    model = diffusers.AutoModel.from_pretrained(folder, torch_dtype=dtype, local_files_only=True)
+    model = diffusers.AutoModel.from_pretrained(str(folder), torch_dtype=dtype, local_files_only=True)
     return model.to(best_device(), memory_format=torch.channels_last).eval()
 
 

@@ -9,21 +9,23 @@ from core.device import to_pixels, to_tensor
 
 
 class Previewer:
-    """A linear decoder fitted to one known picture and its latent, so it suits any autoencoder and costs nothing."""
+    """A linear decoder fitted to known pictures and their latents, so it suits any autoencoder and costs little."""
 
-    def __init__(self, pixels: Pixels, latent: Tensor) -> None:
-        self._detail = max(1, len(pixels) // latent.shape[2] // 2)
-        rows, columns = (side * self._detail for side in latent.shape[2:])
-        picture = functional.adaptive_avg_pool2d(to_tensor(pixels[None]), (rows, columns))
-        colours = functional.pixel_unshuffle(picture, self._detail)[0].flatten(1).T.cpu()
-        inputs = _with_bias(latent)
-        ridge = 1e-4 * len(inputs) * torch.eye(inputs.shape[1])
+    def __init__(self, pictures: list[Pixels], latents: list[Tensor]) -> None:
+        self._detail = max(1, len(pictures[0]) // latents[0].shape[2] // 2)  # preview pixels for each latent one
+        rows, columns = (side * self._detail for side in latents[0].shape[2:])
+        small = functional.adaptive_avg_pool2d(torch.cat([to_tensor(each[None]) for each in pictures]), (rows, columns))
+        colours = functional.pixel_unshuffle(small, self._detail).movedim(1, -1).flatten(0, 2).cpu()
+        inputs = torch.cat([_neighbourhoods(latent) for latent in latents])
+        ridge = 1e-3 * len(inputs) * torch.eye(inputs.shape[1])
         self._weights = torch.linalg.solve(inputs.T @ inputs + ridge, inputs.T @ colours)
 
     def picture(self, latent: Tensor) -> Pixels:
-        colours = (_with_bias(latent) @ self._weights).T.reshape(1, -1, *latent.shape[2:])
+        colours = (_neighbourhoods(latent) @ self._weights).T.reshape(1, -1, *latent.shape[2:])
         return to_pixels(functional.pixel_shuffle(colours, self._detail).nan_to_num())[0]
 
 
-def _with_bias(latent: Tensor) -> Tensor:
-    return functional.pad(latent[0].flatten(1).T.cpu(), (0, 1), value=1)
+def _neighbourhoods(latent: Tensor) -> Tensor:
+    """One row for each latent pixel: its 3x3 surroundings, and a 1 for the bias."""
+    patches = functional.unfold(functional.pad(latent.cpu(), (1, 1, 1, 1), mode="replicate"), 3)[0].T
+    return functional.pad(patches, (0, 1), value=1)

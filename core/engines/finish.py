@@ -9,22 +9,19 @@ from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
-_PRINT_CONTRAST = 0.12  # of log brightness, over a few engine pixels
+_PRINT_CONTRAST = 0.05  # of log brightness, over a few engine pixels
 
 
 def finish(draft: Draft, picture: Picture) -> Pixels:
     if picture.pixels is draft.pixels:
         return draft.pixels
     area, size = picture.box.slices, size_of(picture.pixels)
-    drafted = np.log(resize(draft.pixels[area], size).astype(np.float32) + _BLACK_LEVEL)
-    change = np.log(picture.pixels.astype(np.float32) + _BLACK_LEVEL) - drafted
+    drafted = _log_brightness(resize(draft.pixels[area], size))
+    change = _log_brightness(picture.pixels) - drafted
     cloth, skin = coverage(draft.cloth[area], size), coverage(draft.skin[area], size)
-    shading = _shading(change, drafted, cloth)
-    relit = mix(blur_within(change, 1.001 - cloth, _DETAIL), shading, cloth)
-    # The background was filled from its surroundings: there the engine only has the seam to mend.
-    relit *= (np.clip(2 * blur(cloth + skin, 1), 0, 1) * _away_from_cuts(picture.box, size_of(draft.pixels), size))[
-        ..., None
-    ]
+    # Cloth and drawn skin take the engine's light. The background was filled from its surroundings, and has none.
+    light = sum(share * _shading(change, drafted, share) for share in (cloth, skin))
+    relit = np.dstack([light * _away_from_cuts(picture.box, size_of(draft.pixels), size)] * 3)
     gain = resize(np.exp(relit), picture.box.size)
     return _pasted(draft, picture.box, cv2.multiply(draft.pixels[area], gain, dtype=cv2.CV_8U))
 
@@ -34,18 +31,24 @@ def unfinished(draft: Draft, picture: Picture) -> Pixels:
     return _pasted(draft, picture.box, resize(picture.pixels, picture.box.size))
 
 
-def _shading(change: Floats, drafted: Floats, cloth: Floats) -> Floats:
-    """The change in the garment's brightness, with its hue and mean colour held."""
-    light = drafted.mean(axis=2)
+def _log_brightness(pixels: Pixels) -> Floats:
+    return np.log(pixels.mean(axis=2, dtype=np.float32) + _BLACK_LEVEL)
+
+
+def _shading(change: Floats, drafted: Floats, region: Floats) -> Floats:
+    """The change in a region's log brightness, with its contrast and mean colour held."""
+    total = region.sum() + 1e-6
+    # Inversion fades a picture a little, which shows as a change in proportion to the print.
+    pattern = drafted - (region * drafted).sum() / total
+    fading = (region * pattern * change).sum() / ((region * pattern**2).sum() + total * _PRINT_CONTRAST**2)
+    change = change - min(fading, 0) * pattern
     # Along a print's edges the change is mostly the autoencoder's error, so plain cloth nearby decides.
-    contrast = blur(np.abs(light - blur(light, 2)), 1.5)
-    trust = cloth / (1 + (contrast / _PRINT_CONTRAST * 3) ** 4)
-    brightness = change.mean(axis=2)
-    fine, broad = blur_within(brightness, trust, _DETAIL), blur_within(brightness, cloth, 6 * _DETAIL)
+    contrast = blur(np.abs(drafted - blur(drafted, 2)), 1.5)
+    trust = region / (1 + (contrast / _PRINT_CONTRAST) ** 4)
+    fine, broad = blur_within(change, trust, _DETAIL), blur_within(change, region, 6 * _DETAIL)
     shading = broad + (fine - broad) * ramp(blur(trust, _DETAIL), 0.05, 0.6)
-    amount = cloth * np.exp(light)
-    shading -= np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
-    return np.repeat(shading[..., None], 3, axis=2)
+    amount = region * np.exp(drafted)
+    return shading - np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
 
 
 def _away_from_cuts(box: Box, photo: Size, size: Size) -> Floats:

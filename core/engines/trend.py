@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from core.arrays import Box, Mask, Pixels, coverage, mix, resize
+from core.arrays import Box, Mask, coverage, mix, resize
 from core.diffusion.backbone import Backbone, load_backbone
 from core.diffusion.ddim import Ddim
 from core.diffusion.previews import Previewer
@@ -36,7 +36,7 @@ class Recipe:
 PAPER = Recipe()
 # The interval is from Kynkäänniemi et al., arXiv 2404.07724.
 FAST = Recipe(steps=25, t1=20, t2=8, guided_sigmas=(0.28, 5.42))
-COMPACT_FAST = Recipe(steps=20, t1=12, t2=5, guidance=1.5, eta=0.5)
+COMPACT_FAST = Recipe(steps=40, t1=20, t2=8, guidance=1.5, eta=0.5)
 _REMEMBERED_PEOPLE = 32
 
 
@@ -69,14 +69,15 @@ def trend(request: Request, draft: Draft) -> Generator[Step, None, Picture]:
     key = (hashlib.sha256(person.tobytes()).digest(), size, recipe)
     people = _people.setdefault(backbone, OrderedDict())
     total = 2 * recipe.t1 + (0 if key in people else 2 * recipe.steps - recipe.t1)
-    sampler = _Sampler(backbone, recipe, box, total, garment)
+    person_latent, garment_latent = backbone.encode(person), backbone.encode(garment)
+    sampler = _Sampler(backbone, recipe, Previewer([person, garment], [person_latent, garment_latent]), box, total)
 
     if key not in people:
-        people[key] = yield from sampler.reconstruct(person)
+        people[key] = yield from sampler.reconstruct(person_latent)
         if len(people) > _REMEMBERED_PEOPLE:
             people.popitem(last=False)
     known = people[key]
-    inverted = yield from sampler.invert(sampler.garment, recipe.t1)
+    inverted = yield from sampler.invert(garment_latent, recipe.t1)
     changed = _latent_mask(draft.edit[box.slices], known.at_t1)  # Eq. 10: the union, not the background
     infused = _latent_mask(draft.cloth[box.slices], known.at_t1) if as_published else changed
     latent = known.at_t1.lerp(inverted[-1], infused)  # Eq. 8
@@ -89,16 +90,15 @@ def trend(request: Request, draft: Draft) -> Generator[Step, None, Picture]:
 class _Sampler:
     """Walks latents up and down the noise levels, and reports each step."""
 
-    def __init__(self, backbone: Backbone, recipe: Recipe, box: Box, total: int, garment: Pixels) -> None:
+    def __init__(self, backbone: Backbone, recipe: Recipe, previewer: Previewer, box: Box, total: int) -> None:
         self._backbone, self._recipe, self._box, self._total = backbone, recipe, box, total
         self._ddim = Ddim(backbone.scheduler_config, recipe.steps)
-        self.garment = backbone.encode(garment)
-        self._previewer = Previewer(garment, self.garment)
+        self._previewer = previewer
         self._done = 0
 
-    def reconstruct(self, person: Pixels) -> Generator[Step, None, _Person]:
+    def reconstruct(self, person: Tensor) -> Generator[Step, None, _Person]:
         recipe = self._recipe
-        inverted = yield from self.invert(self._backbone.encode(person), recipe.steps)
+        inverted = yield from self.invert(person, recipe.steps)
         at_t1 = yield from self.sample(inverted[-1], recipe.steps, recipe.t1)
         return _Person(at_t1, inverted[recipe.t2])
 

@@ -9,7 +9,7 @@ from core.fit.body import Body
 from core.fit.pattern import Pattern
 from core.masks.parts import WAIST, Category, Joint
 
-MOST_STRETCH = 0.08  # how far the length may follow the old garment's box before a print looks squashed
+MOST_STRETCH = 0.1  # how far the length may follow the old garment's box before a print looks squashed
 
 
 @dataclass(frozen=True)
@@ -52,21 +52,24 @@ def align(pattern: Pattern, body: Body, worn: Flags) -> Alignment:
 
 
 def _chest_scale(pattern: Pattern, body: Body) -> float:
-    by_chest = body.trunk.radius[0] / pattern.trunk.radius[0]
-    own, worn = (
-        np.linalg.norm(np.diff(pair, axis=0)) for pair in (pattern.shoulders, body.parsing.pair(Joint.LEFT_SHOULDER))
-    )
-    by_shoulders = (worn + body.unit) / 2 / max(own, 1)
-    return float(0.65 * by_chest + 0.35 * np.clip(by_shoulders, 0.85 * by_chest, 1.25 * by_chest))
+    """Chest to chest, but larger for a garment that is cut wide: one that reaches its wearer's hips all the same."""
+    by_chest = max(body.trunk.radius[0], 0.43 * body.unit) / pattern.trunk.radius[0]
+    by_length = body.parsing.trunk_length / pattern.garment.parsing.trunk_length
+    return float(by_chest * np.clip((by_length / by_chest) ** 0.6, 0.95, 1.25))
 
 
 def _hip_scale(pattern: Pattern, body: Body, top: float) -> float:
+    """From the waistband and the hips, which lie about a waistband's width below it."""
     waistband = float(pattern.trunk.radius[0])
-    return float(max(body.trunk.radius_at(top), 0.36 * body.unit) / waistband)
+    by_waist = max(float(body.trunk.radius_at(top)), 0.36 * body.unit) / waistband
+    by_hips = float(body.trunk.radius[-1] / pattern.trunk.radius_at(pattern.box.top + 1.2 * waistband))
+    return max(by_waist, (by_waist + by_hips) / 2)
 
 
 def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, float]:
     """A row of the garment and the row of the body that it rests on."""
+    if pattern.is_strapless:
+        return pattern.box.top, body.parsing.trunk_row(0.08)
     across = body.unit * np.concatenate([np.linspace(-0.48, -0.24, 24), np.linspace(0.24, 0.48, 24)])
     outline = pattern.outline
     columns = np.clip(pattern.trunk.centre[0] + across / scale, 0, outline.shape[1] - 1).astype(int)
@@ -74,7 +77,4 @@ def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, f
     shoulder = body.shoulder_row(body.shoulder_columns.mean() + across)
     # Each side's highest cloth, a strap perhaps, touches its shoulder.
     top = float((shoulder - (tops - pattern.box.top) * scale).reshape(2, -1).max(axis=1).mean())
-    own_shoulders = float(pattern.shoulders[:, 1].mean())
-    if own_shoulders < pattern.box.top + 0.02 * body.unit / scale:  # strapless: it starts below the shoulders
-        top = body.parsing.row(Joint.LEFT_SHOULDER) + (pattern.box.top - own_shoulders) * scale
-    return pattern.box.top, top
+    return pattern.box.top, max(top, float(body.shoulder_line.min()) - 0.08 * body.unit)  # a halter neck

@@ -26,17 +26,24 @@ def trunk_and_sleeves(outline: Flags, whole: Tube) -> tuple[Tube, tuple[Flags | 
     if None in armpits:
         armpits = [armpits[0] or armpits[1]] * 2  # sleeves come in pairs, though one may hide its notch
     rows = whole.along.astype(int)
-    left, right = (_edge(outline[side], rows, armpit, size) for side, armpit in zip(sides, armpits, strict=True))
-    trunk = whole.between(centre - left, centre + right, 0.08 * size)
-    if armpits[0] is None:
-        return trunk, (None, None)
+
+    def trunk_below(armpits: list[tuple[int, int] | None]) -> Tube:
+        left, right = (_edge(outline[side], rows, armpit, size) for side, armpit in zip(sides, armpits, strict=True))
+        return whole.between(centre - left, centre + right, 0.08 * size)
+
+    if armpits[0] is not None:
+        trunk = trunk_below(armpits)
+        sleeves = tuple(_sleeve(outline, trunk, sign, size) for sign in (-1, 1))
+        if any(sleeve is not None for sleeve in sleeves):
+            return trunk, sleeves
+    return trunk_below([None, None]), (None, None)
+
+
+def _sleeve(outline: Flags, trunk: Tube, sign: int, size: float) -> Flags | None:
     y, x = np.ogrid[: outline.shape[0], : outline.shape[1]]
-    sleeves = []
-    for sign in (-1, 1):
-        beyond = outline & (sign * (x - trunk.centre_at(y)) > trunk.radius_at(y))
-        sleeve = beyond & grow(largest(grow(beyond, -0.05 * size)), 0.09 * size)
-        sleeves.append(sleeve if sleeve.sum() > 0.05 * size**2 else None)
-    return trunk, tuple(sleeves)
+    beyond = outline & (sign * (x - trunk.centre_at(y)) > trunk.radius_at(y))
+    sleeve = beyond & grow(largest(grow(beyond, -0.05 * size)), 0.09 * size)
+    return sleeve if grow(sleeve, -0.55 * _LEAST_SLEEVE * size).any() else None
 
 
 def _armpit(half: Flags, notches: Flags, size: float) -> tuple[int, int] | None:

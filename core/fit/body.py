@@ -21,7 +21,7 @@ _SAMPLES = 48
 class Arm:
     upper: Tube  # from the shoulder to the elbow
     fore: Tube  # from the elbow to the wrist
-    fore_in_front: bool  # False when it is behind the back
+    fore_in_front: bool  # of the trunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +81,25 @@ def _shoulder_line(parsing: Parsing, figure: Flags, width: float) -> tuple[Float
 
 
 def _arm(joints: tuple[Floats, Floats, Floats], arms: Flags, skin: Flags, unit: float) -> Arm:
-    bones = []
+    bones, joints = [], (*joints[:2], _cuff(*joints[1:], arms & ~skin, unit))
     for start, end, radii in ((*joints[:2], _UPPER_ARM_RADII), (*joints[1:], _FOREARM_RADII)):
         along = np.linspace(0, max(float(np.linalg.norm(end - start)), 0.2 * unit), _SAMPLES)
         radius = unit * np.interp(along, np.linspace(0, along[-1], len(radii)), radii)
         bones.append(Tube(Axis.between(start, end), along, 0 * along, radius))
     upper, fore = (_limb(bone, arms, skin, unit, from_share) for bone, from_share in zip(bones, (0.3, 0), strict=True))
-    return Arm(upper, fore, bool(np.isfinite(fore.extent(arms, 0.5)[0]).mean() > 0.4))
+    # A forearm that ends in no hand goes behind the back, or into a pocket.
+    hand = Tube(
+        fore.axis, np.linspace(0.8, 1.5, 8) * fore.along[-1], np.full(8, fore.centre[-1]), np.full(8, 0.2 * unit)
+    )
+    return Arm(upper, fore, bool(np.isfinite(hand.extent(arms & skin, 1)[0]).mean() > 0.3))
+
+
+def _cuff(elbow: Floats, wrist: Floats, sleeves: Flags, unit: float) -> Floats:
+    """The wrist, moved on to the old sleeve's end where that is further, so that a drawn arm meets the hand."""
+    axis, length = Axis.between(elbow, wrist), float(np.linalg.norm(wrist - elbow))
+    beyond = Tube(axis, length + np.linspace(0, 0.4 * unit, 16), np.zeros(16), np.full(16, 0.15 * unit))
+    sleeved = np.isfinite(beyond.extent(sleeves, 1)[0])
+    return elbow + axis.direction * beyond.along[-1 if sleeved.all() else sleeved.argmin()]
 
 
 def _legs(parsing: Parsing, figure: Flags, skin: Flags, unit: float) -> tuple[Tube, ...]:

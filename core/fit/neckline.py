@@ -18,7 +18,7 @@ def neck_opening(pixels: Pixels, garment: Flags, centre: float, chest_radius: fl
     corner = int(np.argmin(heights - 0.18 * offsets))
     top, reach = float(heights[corner]), float(offsets[corner])
     dip = tops[int(np.clip(centre, 0, len(tops) - 1))] - top
-    if dip > 0.55 * reach or corner > 0.9 * len(offsets):  # cut low at the back too, or strapless
+    if dip > 0.55 * reach:  # cut low at the back too
         return np.zeros_like(garment)
     trials = np.meshgrid(reach * np.linspace(0.7, 1.2, 11), reach * np.linspace(0.4, 2.2, 96), _SHAPES)
     widths, depths, shapes = (grid.reshape(-1, 1) for grid in trials)
@@ -42,7 +42,9 @@ def _edge_strength(pixels: Pixels, x: Floats, y: Floats, step: float) -> Floats:
 
     def beside(side: int) -> Floats:
         maps = (x - side * step * dy / length, y + side * step * dx / length)
-        return cv2.remap(light, *np.float32(maps), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(
+            light, np.dstack(maps).astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
 
     # Capped, and judged by its weaker half, so a faint edge all the way round beats a bold print or label.
     rises = np.tanh((beside(1) - beside(-1)) / 0.2) * length

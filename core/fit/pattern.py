@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, resize
+from core.arrays import Box, Flags, resize
 from core.errors import StudioError
 from core.fit.armholes import trunk_and_sleeves
 from core.fit.neckline import neck_opening
 from core.fit.tube import DOWN, Tube, smooth
-from core.masks.parts import Category, Joint
+from core.masks.parts import Category
 from core.request import Garment
 
 _SAMPLES = 96
@@ -26,10 +26,7 @@ class Pattern:
     neck: Flags  # the inside of the back, which the wearer hides
     sleeves: tuple[Flags | None, ...] = (None, None)
     legs: tuple[Flags, ...] = ()
-
-    @property
-    def shoulders(self) -> Floats:
-        return self.garment.parsing.pair(Joint.LEFT_SHOULDER)
+    is_strapless: bool = False
 
 
 def read_pattern(garment: Garment) -> Pattern:
@@ -45,9 +42,19 @@ def read_pattern(garment: Garment) -> Pattern:
         trunk = whole.between(low, high, 0.02 * box.size[1])
         return Pattern(garment, outline, box, trunk, np.zeros_like(outline), legs=_legs(outline, trunk))
     trunk, sleeves = trunk_and_sleeves(outline, whole)
+    if _is_strapless(garment, outline, box, trunk):
+        return Pattern(garment, outline, box, trunk, np.zeros_like(outline), sleeves, is_strapless=True)
     pixels = resize(garment.photo.pixels, garment.parsing.size)
     neck = neck_opening(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]))
     return Pattern(garment, outline, box, trunk, neck, sleeves)
+
+
+def _is_strapless(garment: Garment, outline: Flags, box: Box, trunk: Tube) -> bool:
+    """Its top edge runs level across the chest, and the parser puts its wearer's shoulders up there."""
+    chest = trunk.radius[0]
+    columns = np.clip(trunk.centre[0] + chest * np.array([-0.92, 0, 0.92]), box.left, box.right - 1)
+    left, middle, right = (outline[:, columns.astype(int)].argmax(axis=0) - box.top) / chest
+    return bool(left + right < 0.3 and middle < 0.3 and garment.parsing.trunk_row(0) < box.top + 0.06 * chest)
 
 
 def _legs(outline: Flags, trunk: Tube) -> tuple[Flags, ...]:

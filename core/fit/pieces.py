@@ -15,6 +15,7 @@ from core.masks.parts import Category, Joint
 
 Source = Callable[[Floats, Floats], tuple[Floats, Floats]]  # from body pixels to garment pixels
 _SAMPLES = 96
+_FULL_LENGTH = 4.6  # trousers this many times their half waistband are worn to the ankle
 
 
 class Depth(IntEnum):
@@ -41,7 +42,7 @@ def posed_pieces(pattern: Pattern, body: Body, alignment: Alignment) -> list[Pie
     if pattern.legs:
         return [_leg(pattern, body, alignment, side) for side in (0, 1)]
     trunk = _trunk_source(pattern, body, alignment)
-    cloth, pieces = ~pattern.neck, []
+    cloth, pieces = ~pattern.neck, list[Piece]()
     for sleeve, arm in zip(pattern.sleeves, body.arms, strict=True):
         if sleeve is not None:
             cloth &= ~(grow(sleeve, 4) & (sleeve | ~pattern.outline))
@@ -68,7 +69,7 @@ def _wrapped(own: Tube, own_along: Floats, on: Tube, scale: float, drape: Floats
 
 def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment) -> Source:
     parsing, unit = body.parsing, body.unit
-    rows = np.linspace(*alignment.body_row(np.array([pattern.box.top, pattern.box.bottom])), _SAMPLES)
+    rows = alignment.body_row(np.linspace(pattern.box.top, pattern.box.bottom, _SAMPLES))
     # Below the hips a garment hangs round both legs.
     low = np.minimum(*(leg.centre_at(rows) - leg.radius_at(rows) for leg in body.legs))
     high = np.maximum(*(leg.centre_at(rows) + leg.radius_at(rows) for leg in body.legs))
@@ -79,7 +80,7 @@ def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment) -> Source:
     if not is_lower:
         centre += (alignment.on_body[0] - body.trunk.centre[0]) * ramp(rows, body.trunk.along[0], rows[0])
     on = Tube(DOWN, rows, smooth(centre, 0.12 * unit / (rows[1] - rows[0])), radius)
-    drape = 0.35 + 0.6 * ramp(rows, parsing.trunk_row(0.8), parsing.trunk_row(1.5))
+    drape = 0.4 + 0.55 * ramp(rows, parsing.trunk_row(0.8), parsing.trunk_row(1.5))
     wrapped = _wrapped(pattern.trunk, alignment.garment_row(rows), on, alignment.width_scale, drape, 0.15 * unit)
     shoulder_tilt, hip_tilt = (_tilt(parsing.pair(joint)) for joint in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
     columns = body.shoulder_columns
@@ -149,7 +150,9 @@ def _sleeve(cloth: Flags, pattern: Pattern, arm: Arm, trunk: Source, scale: floa
             past = sign * (along - at)
             radius = max(1.04 * float(bone.radius_at(at)), 0.9 * scale * float(own.radius_at(elbow / length_scale)))
             cap = ramp(np.hypot(past, across - bone.centre_at(at)), radius + 1, radius - 1)
-            return np.maximum(ramp(past, 2, 0), cap * (1 if sign > 0 else ramp(past, radius, 0)))
+            # Far from the bone, the map folds back onto the sleeve.
+            near = ramp(np.abs(across - bone.centre_at(along)), 0.46 * unit, 0.44 * unit) * (along > -0.35 * unit)
+            return near * np.maximum(ramp(past, 2, 0), cap * (1 if sign > 0 else ramp(past, radius, 0)))
 
         return share
 
@@ -162,12 +165,12 @@ def _sleeve(cloth: Flags, pattern: Pattern, arm: Arm, trunk: Source, scale: floa
 def _leg(pattern: Pattern, body: Body, alignment: Alignment, side: int) -> Piece:
     cloth, leg, trunk, parsing = pattern.legs[side], body.legs[side], body.trunk, body.parsing
     low, high = pattern.trunk.extent(cloth, 1.2)
-    low[:3] = high[:3] = low[-6:] = high[-6:] = np.nan
+    low[:3] = high[:3] = low[-10:] = high[-10:] = np.nan
     own = pattern.trunk.between(low, high, 0.02 * pattern.box.size[1])
     top, hem = alignment.body_row(np.array([pattern.box.top, pattern.box.bottom]))
     ankle = leg.along[-1]
-    if hem > top + 0.8 * (ankle - top):
-        hem = np.clip(hem, ankle, ankle + 0.1 * body.unit)  # long trousers are worn to the ankle
+    if pattern.box.size[1] > _FULL_LENGTH * pattern.trunk.radius[0]:
+        hem = np.clip(hem, ankle, ankle + 0.1 * body.unit)
     rows = np.linspace(top, hem, _SAMPLES)
     # Above the crotch, a leg is its half of the trunk.
     apart = ramp(rows, parsing.trunk_row(1.05), parsing.trunk_row(1.5))

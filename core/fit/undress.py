@@ -5,14 +5,29 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.arrays import Flags, Floats, Pixels, blur, blur_within, distance_to, grow, mix, ramp, spread, to_bytes
+from core.arrays import (
+    Flags,
+    Floats,
+    Pixels,
+    blur,
+    blur_within,
+    distance_to,
+    grow,
+    mix,
+    ramp,
+    size_of,
+    spread,
+    to_bytes,
+)
 from core.fit.body import Body
 from core.fit.tube import smooth
 from core.masks.parts import CLOTHES, WAIST, Category, Part
+from core.masks.regions import without_specks
 
 FRINGE = 3.5  # pixels round a garment that are tinted by it
 _SHADOW_TINT = np.array([0.8, 1.0, 1.1], np.float32)  # skin reddens as it darkens
 _NEUTRAL_SKIN = (196, 160, 140)  # when a photo shows none
+_UNSEEN_CLOTH = 45  # the grey of a lower garment that a photo does not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +50,8 @@ def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Cat
     real_skin = parsing.where(Part.SKIN) & ~worn
     trunk, limbs, forearms = _depths(body)
     # A body is never wider than its clothes were.
-    inside = (np.maximum(trunk, limbs) > 0) & worn
+    hips = _hips(body, worn) if category is Category.UPPER else np.zeros_like(worn)
+    inside = ((np.maximum(trunk, limbs) > 0) | hips) & worn
     outline = (blur(inside | (person & ~worn), 0.012 * body.unit) > 0.5) & person | (person & ~worn)
     skin = real_skin | (outline & worn)
     figure = _drawn_skin(pixels, real_skin & ~gone, trunk, limbs, outline, body.unit)
@@ -44,10 +60,9 @@ def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Cat
     others = person & ~worn & ~real_skin
     if (others & gone).any():
         figure = mix(figure, spread(pixels, others & ~gone), blur(others, 0.8))
-    if category is Category.UPPER:
-        beneath = _continued_lower(pixels, body, gone, worn & (trunk > 0) & (in_front < 0.5))
-        figure = mix(figure, beneath[0], blur(beneath[1], 0.8))
-        skin &= ~beneath[1]
+    if (covered := hips & gone & ~real_skin & (in_front < 0.5)).any():
+        figure = mix(figure, _continued_lower(pixels, body, gone), blur(covered, 0.8))
+        skin &= ~covered
     return Undressed(to_bytes(ground), to_bytes(figure), outline, skin, gone, in_front)
 
 
@@ -65,8 +80,7 @@ def _depths(body: Body) -> tuple[Floats, Floats, Floats]:
     tubes = [*body.legs, *(bone for arm in body.arms for bone in (arm.upper, arm.fore))]
     limbs = np.max([tube.depth(x, y) for tube in tubes], axis=0)
     forearms = np.max([x * 0 - 1, *(arm.fore.depth(x, y) for arm in body.arms if arm.fore_in_front)], axis=0)
-    trunk, limbs, forearms = (cv2.resize(each.astype(np.float32), (width, height)) for each in (trunk, limbs, forearms))
-    return trunk, limbs, forearms
+    return tuple(resize(each.astype(np.float32), (width, height)) for each in (trunk, limbs, forearms))
 
 
 def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outline: Flags, unit: float) -> Floats:
@@ -89,18 +103,33 @@ def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outli
     return drawn + residual + grain[..., None]
 
 
-def _continued_lower(pixels: Pixels, body: Body, gone: Flags, hidden: Flags) -> tuple[Floats, Flags]:
-    """The lower garment carried up to the waist, as its own mirror image in the old hem."""
-    parsing = body.parsing
-    lower = parsing.where(*CLOTHES) & ~gone & ~parsing.arms
-    lower[: max(0, int(parsing.trunk_row(0.5)))] = False
-    rows, columns = np.indices(gone.shape, np.float32)
+def _lower_garment(body: Body, hidden: Flags) -> Flags:
+    lower = body.parsing.where(*CLOTHES) & ~hidden & ~body.parsing.arms
+    lower[: max(0, int(body.parsing.trunk_row(0.45)))] = False
+    return without_specks(lower, 0.1)
+
+
+def _hips(body: Body, worn: Flags) -> Flags:
+    """Where the lower garment goes on beneath the old top: from the waist down to what shows of it."""
+    parsing, lower = body.parsing, _lower_garment(body, worn)
+    hems = lower.argmax(axis=0)[lower.any(axis=0)]
+    hem = float(np.median(hems)) if len(hems) else parsing.trunk_row(1.3)
+    waist = float(np.clip(hem - 0.04 * body.unit, parsing.trunk_row(0.45), parsing.trunk_row(WAIST + 0.05)))
+    rows = np.linspace(waist, max(waist, hem), 8)
+    trunk = [np.c_[body.trunk.centre_at(rows) + side * body.trunk.radius_at(rows), rows] for side in (-1, 1)]
+    shown = np.argwhere(lower[: max(0, int(hem + 0.3 * body.unit))])[:, ::-1]
+    hull = cv2.convexHull(np.vstack([*trunk, shown[shown[:, 1] > waist]]).astype(np.int32))
+    return cv2.fillConvexPoly(np.zeros(worn.shape, np.uint8), hull, 1) > 0
+
+
+def _continued_lower(pixels: Pixels, body: Body, gone: Flags) -> Floats:
+    """The lower garment carried upwards, as its own mirror image in the old hem."""
+    lower = grow(_lower_garment(body, gone), -2)
     present = np.flatnonzero(lower.sum(axis=0) > 0.05 * body.unit)
     if not len(present):
-        return np.full(pixels.shape, 45, np.float32), hidden & (rows > parsing.trunk_row(WAIST + 0.1))
+        return np.full(pixels.shape, _UNSEEN_CLOTH, np.float32)
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size_of(gone)))
     hem = np.interp(columns[0], present, lower.argmax(axis=0)[present])
-    waist = np.clip(np.median(hem[present]), parsing.trunk_row(WAIST), parsing.trunk_row(WAIST + 0.1))
     mirror = (smooth(hem, 0.04 * body.unit) + 0.02 * body.unit).astype(np.float32)
     source = mirror + np.abs(rows - mirror)
-    cloth = cv2.remap(spread(pixels, grow(lower, -2)), columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-    return cloth, hidden & (rows > waist)
+    return cv2.remap(spread(pixels, lower), columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)

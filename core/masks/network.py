@@ -7,9 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.masks.features import WIDTH
-from core.masks.parts import Category, Joint, Part
+from core.masks.parts import KINDS, Joint, Part
 
-KINDS = (None, *Category)  # None is a model photo; the others are photos of a garment alone
 MAPS = len(Part) + 1  # one for each part, then one for arms, sleeved or bare
 CELL = 16  # pixels of the edge decoder's picture for each patch
 _CHANNELS = 192

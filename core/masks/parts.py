@@ -49,6 +49,7 @@ class Joint(IntEnum):
 WORKING_SIDE = 1024
 PARSING_VERSION = 1  # part of the cache key: raise it when the same weights give another Parsing
 WAIST = 0.68  # of the way from the shoulders to the hips
+KINDS = (None, *Category)  # None is a model photo; the others are photos of a garment alone
 CLOTHES = (Part.UPPER, Part.LOWER, Part.DRESS)
 
 

@@ -8,13 +8,14 @@ import torch
 from safetensors.torch import load_file
 
 import resources
-from core.arrays import Box, Flags, Floats, Pixels, blur_within, resize, shrink, size_of
+from core.arrays import Box, Flags, Floats, Mask, Pixels, blur_within, grow, resize, shrink, size_of
 from core.device import best_device, to_tensor
 from core.images import Photo
 from core.masks.backdrop import against_plain_ground
 from core.masks.features import dino_features, patch_grid
-from core.masks.network import CELL, KINDS, Parser
-from core.masks.parts import WORKING_SIDE, Category, Parsing, Part
+from core.masks.naming import kind_of_photo, one_garment, one_outfit
+from core.masks.network import CELL, Parser
+from core.masks.parts import CLOTHES, WORKING_SIDE, Category, Joint, Parsing, Part
 from core.masks.regions import filled, touching
 
 
@@ -34,18 +35,24 @@ def parse(photo: Photo) -> Parsing:
     coarse = parser(dino_features(pixels)[None], rows)
     picture = to_tensor(resize(pixels, (columns * CELL, rows * CELL))[None])
     maps = parser.edges(picture, coarse.parts, coarse.context)[0]
-    kind = KINDS[int(coarse.kind.argmax())]
     shares = maps[:-1].softmax(0).cpu().numpy()
-    labels = _labels(pixels, _one_outfit(shares) if kind is None else _one_garment(shares, kind.part))
+    joints = coarse.joints[0].cpu().numpy() / (columns, rows)
+    shoulders, hips = (joints[[left, left + 1], 1].mean() for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
+    crotch_row = int((hips + 0.15 * (hips - shoulders)) * shares.shape[1])
+    kind = kind_of_photo(coarse.kind[0].cpu().numpy(), shares.argmax(axis=0))
+    labels = _labels(pixels, one_outfit(shares, crotch_row) if kind is None else one_garment(shares, kind))
     if kind:
         garment = against_plain_ground(pixels, labels > 0)
         labels = (garment if kind is Category.LOWER else _with_solid_middle(garment)) * np.uint8(kind.part)
-    return Parsing(
-        kind=kind,
-        labels=labels,
-        arms=resize(maps[-1].cpu().numpy(), size) > 0,
-        joints=(coarse.joints[0].cpu().numpy() / (columns, rows) * size).astype(np.float32),
-    )
+    arms = _without_rims(resize(maps[-1].cpu().numpy(), size) > 0, labels, (hips - shoulders) * size[1])
+    return Parsing(kind, labels, arms, (joints * size).astype(np.float32))
+
+
+def _without_rims(arms: Flags, labels: Mask, trunk_length: float) -> Flags:
+    """Beside a bare arm, the label spills onto the trunk's cloth in a strip too thin to be a sleeve."""
+    thickness = 0.04 * max(trunk_length, 1)
+    sleeves = grow(grow(arms & np.isin(labels, CLOTHES), -thickness), 1.5 * thickness)
+    return arms & (sleeves | (labels == Part.SKIN))
 
 
 def _with_solid_middle(garment: Flags) -> Flags:
@@ -55,24 +62,7 @@ def _with_solid_middle(garment: Flags) -> Flags:
     return garment | touching(holes, holes & middle)
 
 
-def _one_garment(shares: Floats, part: Part) -> dict[Part, Floats]:
-    return {Part.BACKGROUND: shares[Part.BACKGROUND], part: 1 - shares[Part.BACKGROUND]}
-
-
-def _one_outfit(shares: Floats) -> dict[Part, Floats]:
-    """Decides between a dress and separates for the whole outfit, since patches of both are never right."""
-    parts = {part: shares[part] for part in Part}
-    upper, lower, dress = (parts[part].sum() for part in (Part.UPPER, Part.LOWER, Part.DRESS))
-    if dress < 0.3 * (upper + lower + dress) and dress < lower + 0.3 * upper:
-        doubt = parts.pop(Part.DRESS) / (parts[Part.UPPER] + parts[Part.LOWER] + 1e-9)
-        return parts | {part: parts[part] * (1 + doubt) for part in (Part.UPPER, Part.LOWER)}
-    for part, amount in ((Part.UPPER, upper), (Part.LOWER, lower)):
-        if amount < 0.5 * dress:
-            parts[Part.DRESS] = parts[Part.DRESS] + parts.pop(part)
-    return parts
-
-
-def _labels(pixels: Pixels, shares: dict[Part, Floats]) -> Pixels:
+def _labels(pixels: Pixels, shares: dict[Part, Floats]) -> Mask:
     """Enlarges the shares; near an outline, each pixel leans to the part whose nearby colour it has."""
     size = size_of(pixels)
     colours = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB).astype(np.float32)

@@ -10,6 +10,7 @@ from core.masks.parts import Category
 from core.project.store import Entry, Project, Role
 
 _FOLDER_ROLES = {name: role for role in Role for name in (role.value, f"{role.value}s")}
+_FIRST_PAIR = ("umber-in-white-tank", "riviera-tee")
 _FOLDER_CATEGORIES = {category.value: category for category in Category}
 
 
@@ -26,4 +27,7 @@ def add_samples(project: Project) -> None:
     shutil.copytree(resources.SAMPLES, copies, copy_function=shutil.copyfile, dirs_exist_ok=True)
     for path in find_photos([copies]):
         role, category = named_by_folders(path)
-        project.save_entry(Entry(file_digest(path), path, role or Role.GARMENT, category))
+        entry = Entry(file_digest(path), path, role or Role.GARMENT, category)
+        project.save_entry(entry)
+        if entry.name in _FIRST_PAIR:
+            project.save_selection(entry)

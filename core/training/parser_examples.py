@@ -11,8 +11,8 @@ from numpy.random import Generator
 from core.arrays import Pixels, to_bytes
 from core.images import load_photo
 from core.masks.features import dino_features
-from core.masks.network import CELL, KINDS
-from core.masks.parts import CLOTHES, Category, Joint, Part
+from core.masks.network import CELL
+from core.masks.parts import CLOTHES, KINDS, Category, Joint, Part
 from core.training import data as folder
 from core.training import views
 from core.training.cutouts import label_garments

@@ -13,21 +13,26 @@ from diffusers import AutoencoderDC, DDIMScheduler, UNet2DConditionModel
 from numpy.random import Generator
 from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch.nn import functional
 
 from core.device import best_device, mixed_precision, to_tensor
 from core.diffusion.prompts import EMPTY_PROMPT, STORED_NAMES, STORED_PROMPTS_FILE, WEARING_PROMPT
 from core.errors import StudioError
+from core.masks.parts import Joint
+from core.rendering.catalog import random_figure
 from core.training import data as folder
 from core.training import views
 from core.training.drafts import photo_and_draft
 from core.training.examples import Example, prepared, random_batch
 from core.training.loop import Round, train
+from core.training.views import View
 
 SIZE = (288, 288)
 FRAMINGS = ("torso",) * 4 + ("upper", "headless")
-BATCH = 12
-DRAFT_SHARE = 0.65
-PROMPT_DROPOUT = 0.4
+MANNEQUINS = 600
+BATCH = 6
+DRAFT_SHARE = 0.88
+SHADING_WEIGHT = 12
 FULL_CORRECTION_NOISE = 0.5  # with less noise than this, a step cannot carry a draft all the way to its photo
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -70,54 +75,80 @@ def run_round(round: Round) -> None:
     if not (round.out / "vae").exists():
         raise StudioError(f"{round.out} has no autoencoder yet: run `tryon train autoencoder` first.")
 
-    def photos_and_drafts(data: Path, random: Generator) -> Iterator[Example]:
-        return _latent_pairs(AutoencoderDC.from_pretrained(round.out / "vae").to(best_device()), data, random)
+    autoencoder = AutoencoderDC.from_pretrained(round.out / "vae").to(best_device())
 
-    examples = prepared(photos_and_drafts, round)
+    def photos_and_drafts(data: Path, random: Generator) -> Iterator[Example]:
+        return _latent_pairs(autoencoder, _street_views(data, random), data, random)
+
+    def renderings_and_drafts(data: Path, random: Generator) -> Iterator[Example]:
+        return _latent_pairs(autoencoder, _rendered_views(random), data, random)
+
+    examples = prepared(photos_and_drafts, round) + prepared(renderings_and_drafts, round)
     stored = _stored_prompts(round.out / STORED_PROMPTS_FILE)
     prompts = torch.cat([stored[STORED_NAMES[prompt]] for prompt in (EMPTY_PROMPT, WEARING_PROMPT)]).to(best_device())
     unet = UNet2DConditionModel.from_pretrained(round.out / "unet") if (round.out / "unet").exists() else new_unet()
     scheduler = new_scheduler()
     alphas = scheduler.alphas_cumprod.to(best_device())
 
-    def chance(share: float) -> Tensor:
-        return torch.rand(BATCH, 1, 1, 1, device=best_device()) < share
-
     def batch_loss() -> Tensor:
         batch = random_batch(examples, BATCH)
         photo = batch["photo"].float()
-        shown = torch.where(chance(DRAFT_SHARE), batch["draft"].float(), photo)
-        prompted = ~chance(PROMPT_DROPOUT)
+        shown = torch.where(torch.rand_like(photo[:, :1, :1, :1]) < DRAFT_SHARE, batch["draft"].float(), photo)
         # One timestep from each band, with the bands closer together where the engine works.
-        timesteps = (((torch.arange(BATCH) + torch.rand(BATCH)) / BATCH) ** 1.3 * 999).long().to(best_device())
+        timesteps = (((torch.arange(BATCH) + torch.rand(BATCH)) / BATCH) ** 1.6 * 999).long().to(best_device())
         noise, noise_level = torch.randn_like(shown), (1 - alphas[timesteps]).sqrt().view(-1, 1, 1, 1)
-        correction = prompted * (photo - shown) / noise_level.clamp(min=FULL_CORRECTION_NOISE)
-        velocity = scheduler.get_velocity(shown, noise, timesteps) - correction
-        noisy = scheduler.add_noise(shown, noise, timesteps).contiguous(memory_format=torch.channels_last)
-        predicted = unet(noisy, timesteps, prompts[prompted.flatten().long()]).sample
-        return torch.nn.functional.mse_loss(predicted.float(), velocity)
+        velocity = scheduler.get_velocity(shown, noise, timesteps)
+        correction = (shown - photo) / noise_level.clamp(min=FULL_CORRECTION_NOISE)
+        # Each example is seen with the prompt and with it dropped, under the same noise.
+        noisy = scheduler.add_noise(shown, noise, timesteps).repeat(2, 1, 1, 1)
+        noisy = noisy.contiguous(memory_format=torch.channels_last)
+        plain, prompted = unet(noisy, timesteps.repeat(2), prompts.repeat_interleave(BATCH, 0)).sample.float().chunk(2)
+        # Shading is faint beside the noise, and is not learnt unless the difference has a loss of its own.
+        shading_error = functional.avg_pool2d(prompted - plain - correction, 2, stride=1)
+        denoising = functional.mse_loss(plain, velocity) + functional.mse_loss(prompted, velocity + correction)
+        return denoising / 2 + SHADING_WEIGHT * shading_error.square().mean()
 
     train(unet, batch_loss, round.work / "trend.pt", round.minutes, learning_rate=1.2e-3)
     unet.half().save_pretrained(round.out / "unet")
     scheduler.save_pretrained(round.out / "scheduler")
 
 
-@torch.no_grad()
-def _latent_pairs(autoencoder: AutoencoderDC, data: Path, random: Generator) -> Iterator[Example]:
-    swatches = folder.read_swatches(data)
+def _street_views(data: Path, random: Generator) -> Iterator[tuple[View, bool]]:
+    """Each view, and whether to move it to a plain ground."""
     for person in folder.read_labelled_people(data):
         for framing in FRAMINGS:
             view = views.shop_framing(person, framing, SIZE, random)
-            if random.random() < 0.25:
-                view = views.with_other_skin_tone(view, random)
-            pair = list(photo_and_draft(view, swatches, random))
-            if random.random() < 0.8:
-                ground = int(random.integers(2**32))
-                pair = [views.on_plain_ground(each, np.random.default_rng(ground)) for each in pair]
-            with mixed_precision():
-                latents = autoencoder.encode(to_tensor(np.stack([each.pixels for each in pair]))).latent
-            photo, draft = (latents.float() * autoencoder.config.scaling_factor).half().cpu()
-            yield {"photo": photo, "draft": draft}
+            yield views.with_other_skin_tone(view, random) if random.random() < 0.25 else view, random.random() < 0.8
+
+
+def _rendered_views(random: Generator) -> Iterator[tuple[View, bool]]:
+    """Street light comes from anywhere. Mannequins show what studio light does to a figure."""
+    for seed in range(MANNEQUINS):
+        figure = random_figure(seed, (384, 512))
+        rows = np.flatnonzero(figure.labels.any(axis=1))
+        neck = rows[0] + 0.5 * (figure.joints[Joint.LEFT_SHOULDER, 1] - rows[0])  # type: ignore[index]
+        whole = View(figure.pixels, figure.labels, figure.labels, figure.joints)
+        for _ in range(3):
+            yield (
+                views.reframed(whole, neck, rows[-1] - random.uniform(0, 0.3) * (rows[-1] - neck), SIZE, random),
+                False,
+            )
+
+
+@torch.no_grad()
+def _latent_pairs(
+    autoencoder: AutoencoderDC, sources: Iterator[tuple[View, bool]], data: Path, random: Generator
+) -> Iterator[Example]:
+    swatches = folder.read_swatches(data)
+    for view, needs_ground in sources:
+        pair = list(photo_and_draft(view, swatches, random))
+        if needs_ground:
+            ground = int(random.integers(2**32))
+            pair = [views.on_plain_ground(each, np.random.default_rng(ground)) for each in pair]
+        with mixed_precision():
+            latents = autoencoder.encode(to_tensor(np.stack([each.pixels for each in pair]))).latent
+        photo, draft = (latents.float() * autoencoder.config.scaling_factor).half().cpu()
+        yield {"photo": photo, "draft": draft}
 
 
 @torch.no_grad()

@@ -1,7 +1,7 @@
 """A grid of thumbnails."""
 
 from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPixmap
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.canvas.tool import ACCENT
@@ -16,7 +16,6 @@ class Gallery(QListView):
     def __init__(self, items: QAbstractListModel, name: str, when_empty: str) -> None:
         super().__init__()
         self._when_empty = when_empty
-        self._marking = False
         self.setModel(items)
         self.setAccessibleName(name)
         self.setItemDelegate(_Tile(self))
@@ -26,18 +25,25 @@ class Gallery(QListView):
         self.setUniformItemSizes(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.verticalScrollBar().setSingleStep(24)
-        self.selectionModel().selectionChanged.connect(self._announce)
+        self.pressed.connect(lambda index: self.picked.emit(index.row()))
 
     def mark(self, row: int | None) -> None:
         """Shows which item is chosen, without announcing it."""
-        self._marking = True
         index = self.model().index(-1 if row is None else row, 0)
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self._marking = False
 
     def step(self, by: int) -> None:
         if count := self.model().rowCount():
-            self.setCurrentIndex(self.model().index((self.currentIndex().row() + by) % count, 0))
+            self.picked.emit((self.currentIndex().row() + by) % count)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex()
+        super().keyPressEvent(event)
+        if self.currentIndex() != before:
+            self.picked.emit(self.currentIndex().row())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Dragging would move the mark without choosing anything."""
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the tools' keys."""
@@ -49,10 +55,6 @@ class Gallery(QListView):
                 painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
                 area = self.viewport().rect().adjusted(12, 0, -12, 0)
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._when_empty)
-
-    def _announce(self) -> None:
-        if not self._marking and (selected := self.selectedIndexes()):
-            self.picked.emit(selected[0].row())
 
 
 class _Tile(QStyledItemDelegate):

@@ -21,7 +21,6 @@ class ResultsPanel(QWidget):
         start = session.workers.start
         self.gallery = Gallery(self._listed, "results", "Results appear here after you press Run.")
         self.gallery.picked.connect(self._open)
-        self.gallery.clicked.connect(self.opened)
         self.export = action(self, "&Export…", lambda: start(self._export_one()), ["Ctrl+E"], "export-variant")
         self.export_all = action(self, "Export A&ll…", lambda: start(self._export_all()), ["Ctrl+Shift+E"])
         layout = QVBoxLayout(self)

@@ -1,0 +1,129 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from core.arrays import Box, grow, resize
+from core.errors import StudioError
+from core.fit.corners import Corners
+from core.fit.draft import Fitting, draft_outfit
+from core.masks.parts import Part
+from core.settings import Speed
+
+MAGENTA = (255, 0, 255)
+
+
+def is_magenta(pixels):
+    red, green, blue = pixels.astype(int).transpose(2, 0, 1)
+    return (red - green > 90) & (blue - green > 90)
+
+
+def fitting(request, **changes):
+    return Fitting(request.model, replace(request.outfit[0], **changes), request.settings.speed)
+
+
+@pytest.mark.parametrize("model", ["ivory-in-grey-tee", "tan-in-black-dress", "sand-in-tee-and-trousers"])
+@pytest.mark.parametrize("garment", ["breton-top", "straight-jeans", "pleated-midi-skirt", "polka-dot-dress"])
+def test_the_old_garment_goes_and_the_rest_of_the_photo_stays(request_for, model, garment):
+    request = request_for(model, garment)
+    painted = request.model.photo.pixels.copy()
+    painted[request.outfit[0].replace > 0] = MAGENTA
+    draft = draft_outfit(
+        replace(request, model=replace(request.model, photo=replace(request.model.photo, pixels=painted)))
+    )
+    assert is_magenta(draft.pixels).sum() < 0.002 * is_magenta(painted).sum()
+    assert np.array_equal(draft.pixels[draft.edit == 0], painted[draft.edit == 0])
+    assert not draft.edit[:200].any()
+    assert (draft.cloth > 127).sum() > 0.5 * (request.outfit[0].replace > 0).sum()
+
+
+@pytest.mark.parametrize("speed", Speed)
+def test_a_printed_circle_stays_round_whatever_the_old_garments_box(request_for, speed):
+    request = request_for(speed=speed)
+    garment = request.outfit[0].garment
+    printed = cv2.circle(garment.photo.pixels.copy(), (450, 640), 90, MAGENTA, -1)
+    cropped_top = request.outfit[0].replace.copy()
+    cropped_top[620:] = 0
+    draft = fitting(
+        request, garment=replace(garment, photo=replace(garment.photo, pixels=printed)), replace=cropped_top
+    )
+    width, height = Box.around(is_magenta(draft.draft().pixels)).size
+    assert width / height == pytest.approx(1, abs=0.13)
+
+
+def test_the_garment_fills_the_four_corners(request_for):
+    corners = Corners(((300, 450), (700, 400), (650, 900), (250, 800)))
+    cloth = fitting(request_for()).draft(corners).cloth
+    square = Corners(((0, 0), (200, 0), (200, 200), (0, 200)))
+    assert Box.around(cv2.warpPerspective(cloth, corners.transform_to(square), (200, 200)) > 127) == pytest.approx(
+        (0, 0, 200, 200), abs=6
+    )
+    inside = cv2.fillConvexPoly(np.zeros_like(cloth), np.array(corners.points, np.int32), 1) > 0
+    assert not cloth[~grow(inside, 3)].any()
+
+
+@pytest.mark.parametrize("text", ["-900,-900,-100,-900,-100,-100,-900,-100", "440,0,460,0,9000,9000,-9000,9000"])
+def test_far_flung_corners_still_give_a_picture(request_for, text):
+    request = request_for()
+    assert fitting(request).draft(Corners.parse(text)).pixels.shape == request.model.photo.pixels.shape
+
+
+def test_a_small_draft_matches_the_full_one(request_for):
+    made = fitting(request_for())
+    small = made.draft(max_side=400).pixels
+    assert np.abs(small.astype(int) - resize(made.draft().pixels, (300, 400))).mean() < 1.5
+
+
+def test_long_sleeves_cover_bare_arms(request_for):
+    request = request_for("umber-in-white-tank", "forest-cardigan")
+    parsing = request.model.parsing
+    arms = parsing.arms & parsing.where(Part.SKIN) & (resize(request.model.front, parsing.size) == 0)
+    assert (resize(draft_outfit(request).cloth, parsing.size)[arms] > 127).mean() > 0.9
+
+
+def test_a_sleeveless_garment_bares_the_arms_in_the_models_own_tone(request_for):
+    request = request_for("sand-in-tee-and-trousers", "polka-dot-dress")
+    draft, parsing = draft_outfit(request), request.model.parsing
+    old_sleeves = grow(parsing.arms & parsing.where(Part.UPPER), -6)
+    drawn = np.median(resize(draft.pixels, parsing.size)[old_sleeves], axis=0)
+    real = np.median(resize(request.model.photo.pixels, parsing.size)[parsing.where(Part.SKIN)], axis=0)
+    assert drawn == pytest.approx(real, abs=18)
+
+
+def test_what_is_marked_in_front_stays_in_front(request_for):
+    request = request_for()
+    front, worn = request.model.front.copy(), request.outfit[0].replace.copy()
+    front[600:700, 400:500], worn[600:700, 400:500] = 255, 0
+    draft = Fitting(replace(request.model, front=front), replace(request.outfit[0], replace=worn)).draft()
+    assert np.array_equal(draft.pixels[610:690, 410:490], request.model.photo.pixels[610:690, 410:490])
+
+
+def test_an_outfit_is_one_request(request_for):
+    bottom, top = (request_for("sand-in-tee-and-trousers", name) for name in ("straight-jeans", "breton-top"))
+    both = draft_outfit(replace(top, outfit=bottom.outfit + top.outfit))
+    assert np.array_equal(both.pixels[380:480, 420:480], draft_outfit(top).pixels[380:480, 420:480])
+    assert np.array_equal(both.pixels[750:950], draft_outfit(bottom).pixels[750:950])
+
+
+def test_empty_masks_are_explained(request_for):
+    request = request_for()
+    dressing = request.outfit[0]
+    with pytest.raises(StudioError, match=r"ivory-in-grey-tee\.jpg shows no upper garment"):
+        fitting(request, replace=0 * dressing.replace)
+    with pytest.raises(StudioError, match=r"No garment is marked in riviera-tee\.jpg"):
+        fitting(request, garment=replace(dressing.garment, cutout=0 * dressing.garment.cutout))
+
+
+@pytest.mark.parametrize("garment", ["riviera-tee", "straight-jeans", "polka-dot-dress"])
+@pytest.mark.parametrize("seed", range(6))
+def test_any_scribbled_masks_give_a_draft(request_for, garment, seed):
+    request, random = request_for(garment=garment), np.random.default_rng(seed)
+
+    def scribble():
+        points = random.integers(-50, 1000, (2 + seed, 2), dtype=np.int32)
+        return cv2.polylines(np.zeros((1200, 900), np.uint8), [points], False, 255, int(random.integers(12, 200)))
+
+    made = fitting(request, replace=scribble(), garment=replace(request.outfit[0].garment, cutout=scribble()))
+    assert made.proposed.is_convex
+    assert made.draft(max_side=300).edit.any()

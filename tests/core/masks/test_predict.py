@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from core.images import Photo, load_photo
+from core.masks.layers import cutout_mask, front_mask, replace_mask
+from core.masks.parts import Category, Joint, Part
+from core.masks.predict import parse
+from core.rendering.samples import SAMPLES
+
+
+def iou(one, other):
+    return (one & other).sum() / (one | other).sum()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_sample_photos_are_parsed_as_they_were_drawn(name):
+    drawn = SAMPLES[name].render((384, 512))
+    parsing = parse(Photo(name, drawn.pixels))
+    assert parsing.kind == (None if name.startswith("models") else name.split("/")[1])
+    for part in (Part.UPPER, Part.LOWER, Part.DRESS, Part.SKIN):
+        if (drawn.labels == part).any():
+            assert iou(parsing.where(part), drawn.labels == part) > 0.85, part
+    if drawn.joints is not None:
+        assert np.linalg.norm(parsing.joints - drawn.joints, axis=1)[: Joint.LEFT_KNEE].max() < 16
+
+
+def test_real_tops_are_found(shared_data):
+    scores = []
+    for path in sorted((shared_data / "pairs" / "truth").glob("*.jpg"))[::3]:
+        photo = load_photo(path)
+        truth = load_photo(path.with_suffix(".png")).pixels[..., 0] > 127
+        scores.append(iou(replace_mask(photo, parse(photo), Category.UPPER) > 0, truth))
+    assert np.mean(scores) > 0.92
+
+
+def test_transparency_is_the_cutout(sample):
+    photo = load_photo(sample("riviera-tee"))
+    alpha = np.zeros(photo.size[::-1], np.uint8)
+    alpha[400:700, 300:600] = 255
+    cut = Photo("cut.png", photo.pixels, alpha)
+    assert np.array_equal(cutout_mask(cut, parse(photo), Category.UPPER), alpha)
+
+
+def test_a_dress_is_split_at_the_waist_for_separates(sample):
+    photo = load_photo(sample("tan-in-black-dress"))
+    parsing = parse(photo)
+    top, bottom, whole = (replace_mask(photo, parsing, category) > 0 for category in Category)
+    assert iou(top | bottom, whole) > 0.97
+    assert iou(top, bottom) < 0.01
+    assert np.nonzero(top)[0].mean() < np.nonzero(bottom)[0].mean()
+
+
+def test_head_and_hands_are_in_front(sample):
+    photo = load_photo(sample("umber-in-white-tank"))
+    front = front_mask(photo, parse(photo))
+    face, hand, chest = front[190, 460], front[1060, 215], front[560, 450]
+    assert (face, hand, chest) == (255, 255, 0)

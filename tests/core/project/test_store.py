@@ -1,0 +1,85 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core.errors import StudioError
+from core.files import file_digest
+from core.fit.corners import Corners
+from core.images import load_photo, save_image
+from core.project.export import export_result, export_set
+from core.project.importing import add_samples
+from core.project.store import DATABASE, Entry, Project, Role
+from core.settings import Settings
+
+
+def shade(value):
+    return np.full((4, 3, 3), value, np.uint8)
+
+
+def entry(folder, name, role, value=0):
+    save_image(folder / name, shade(value))
+    return Entry(file_digest(folder / name), folder / name, role)
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path):
+    project = Project(shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "moved"))
+    model, garment = project.entries()
+    assert (model.name, model.role, garment.name, garment.category) == ("mannequin", "model", "tee", "upper")
+    assert model.load().size == garment.load().size == (90, 120)
+    assert project.selection() == {Role.MODEL: model.digest, Role.GARMENT: garment.digest}
+    for digest, layer, area in (
+        (model.digest, "replace-upper", 2000),
+        (model.digest, "front", 600),
+        (garment.digest, "cutout", 4200),
+    ):
+        assert np.count_nonzero(project.correction(digest, layer, (90, 120))) == area
+    assert project.corners(model.digest, garment.digest) == Corners(((20, 35), (70.5, 35), (68, 90), (22, 90)))
+    (result,) = project.results()
+    assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
+
+
+def test_the_sample_catalog_is_sorted_into_models_and_garments(tmp_path):
+    project = Project(tmp_path)
+    add_samples(project)
+    kinds = [entry.category or entry.role for entry in project.entries()]
+    assert [kinds.count(kind) for kind in ("model", "upper", "lower", "dress")] == [4, 4, 2, 2]
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    Project(tmp_path)
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
+        database.execute("PRAGMA user_version = 2")
+    before = (tmp_path / DATABASE).read_bytes()
+    with pytest.raises(StudioError, match="newer"):
+        Project(tmp_path)
+    assert (tmp_path / DATABASE).read_bytes() == before
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    entry(tmp_path, "a.png", Role.MODEL)
+    with pytest.raises(StudioError, match="is not a project"):
+        Project(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.png"]
+
+
+def test_a_changed_photo_is_not_given_its_old_masks(tmp_path):
+    added = entry(tmp_path, "a.png", Role.MODEL)
+    save_image(added.path, shade(9))
+    with pytest.raises(StudioError, match=r"a\.png has changed"):
+        added.load()
+
+
+def test_export_takes_each_pairs_newest_result_and_overwrites_nothing(tmp_path):
+    project = Project(tmp_path / "project")
+    model, garment = entry(tmp_path, "O'Neil.png", Role.MODEL), entry(tmp_path, "tee.png", Role.GARMENT, 1)
+    project.save_entry(model)
+    results = [project.add_result(model, garment, Settings(), shade(value)) for value in (10, 20)]
+    written = [path for _ in range(2) for path in export_set(project.results(), tmp_path / "out")]
+    assert [path.name for path in written] == ["tee_O'Neil.png", "tee_O'Neil-2.png"]
+    assert np.array_equal(load_photo(written[0]).pixels, shade(20))
+    with pytest.raises(StudioError, match="will not be overwritten"):
+        export_result(project, results[0], model.path)

@@ -1,0 +1,92 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from core.arrays import Box
+from core.images import load_photo, save_image
+from studio.cli import main
+
+
+def tryon(*arguments):
+    """The exit status, or the sentence that it failed with."""
+    with pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    return stop.value.code
+
+
+@pytest.fixture
+def pair(sample):
+    return sample("ivory-in-grey-tee"), sample("breton-top")
+
+
+def test_run_writes_the_result_and_a_preview_of_each_step(pair, tmp_path):
+    assert tryon("run", *pair, "-o", tmp_path / "out.png", "--previews", tmp_path / "steps") == 0
+    assert load_photo(tmp_path / "out.png").size == (900, 1200)
+    assert len({path.read_bytes() for path in (tmp_path / "steps").iterdir()}) > 15
+
+
+def test_run_follows_given_masks_and_corners(pair, tmp_path):
+    worn, cutout = np.zeros((2, 1200, 900), np.uint8)
+    worn[600:650, 430:480], cutout[500:900, 300:600] = 255, 255
+    save_image(tmp_path / "worn.png", worn)
+    save_image(tmp_path / "cutout.png", cutout)
+    masks = ("--model-mask", tmp_path / "worn.png", "--garment-mask", tmp_path / "cutout.png")
+    options = ("--engine", "instant", "--corners", "380,550,520,550,520,720,380,720")
+    assert tryon("run", *pair, "-o", tmp_path / "out.png", *masks, *options) == 0
+    changed = (load_photo(tmp_path / "out.png").pixels != load_photo(pair[0]).pixels).any(axis=2)
+    assert Box.around(changed) == pytest.approx((380, 550, 520, 720), abs=5)
+
+
+@pytest.mark.parametrize("size", [(1500, 1000), (333, 1111), (48, 64)])
+def test_a_photo_of_any_shape_comes_back_at_its_own_size(pair, tmp_path, size):
+    from PIL import Image, ImageOps
+
+    ImageOps.pad(Image.open(pair[0]), size, color=(212, 210, 205)).save(tmp_path / "model.png")
+    assert tryon("run", tmp_path / "model.png", pair[1], "-o", tmp_path / "out.png") == 0
+    assert load_photo(tmp_path / "out.png").size == size
+
+
+def test_failures_are_one_sentence_that_names_the_file(pair, tmp_path):
+    model, garment = pair
+    copy = shutil.copy(model, tmp_path / "copy.jpg")
+    save_image(tmp_path / "wall.png", np.full((400, 300, 3), 230, np.uint8))
+    out = ("-o", tmp_path / "out.png")
+    assert "missing.jpg cannot be read" in tryon("run", tmp_path / "missing.jpg", garment, *out)
+    assert "breton-top.jpg shows no model" in tryon("run", garment, model, *out)
+    assert "wall.png shows no" in tryon("run", tmp_path / "wall.png", garment, *out)
+    assert "No garment is marked in wall.png" in tryon("run", model, tmp_path / "wall.png", *out)
+    assert "out.txt cannot be written" in tryon("run", *pair, "-o", tmp_path / "out.txt")
+    assert "copy.jpg is one of the input files" in tryon("run", copy, garment, "-o", copy)
+    assert "wall.png is one of the input files" in tryon("mask", tmp_path / "wall.png", "-o", tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["copy.jpg", "wall.png"]
+
+
+def test_a_batch_finishes_its_other_rows(pair, tmp_path, capsys):
+    for path in pair:
+        shutil.copy(path, tmp_path)
+    rows = ["model,garment,name", "absent.jpg,breton-top.jpg,first", "ivory-in-grey-tee.jpg,breton-top.jpg,second"]
+    (tmp_path / "cases.csv").write_text("\n".join(rows))
+    assert tryon("batch", tmp_path / "cases.csv", "-o", tmp_path / "out", "--engine", "instant") == 1
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["second.png"]
+    assert "absent.jpg cannot be read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("category", "chest", "thigh"), [("upper", 255, 0), ("lower", 0, 255), ("clothes", 255, 255)])
+def test_mask_writes_black_and_white_at_the_photos_size(pair, tmp_path, category, chest, thigh):
+    assert tryon("mask", pair[0], "--category", category, "-o", tmp_path) == 0
+    mask = load_photo(tmp_path / "ivory-in-grey-tee.png").pixels[..., 0]
+    assert (mask.shape, set(np.unique(mask))) == ((1200, 900), {0, 255})
+    assert (mask[600, 450], mask[1100, 380]) == (chest, thigh)
+
+
+def test_demo_tries_on_every_sample_garment(tmp_path):
+    assert tryon("demo", "-o", tmp_path, "--engine", "instant") == 0
+    assert len(list(tmp_path.glob("*.png"))) == 8
+
+
+def test_neither_the_command_line_nor_the_window_imports_torch_to_start():
+    check = "import sys, studio.cli, studio.commands, studio.app; sys.exit('torch' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", check]) == 0

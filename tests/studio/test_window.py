@@ -1,0 +1,284 @@
+import asyncio
+import shutil
+import threading
+from contextlib import asynccontextmanager
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolButton
+
+import resources
+from core.diffusion.backbone import Backbone
+from core.errors import StudioError
+from core.images import load_photo
+from core.project.store import Role
+from studio.app import show_projects, starting_project
+from studio.canvas.brush import Brush
+from studio.canvas.corners import CornerTool
+from studio.canvas.wipe import Wipe
+from studio.state.session import Session
+from studio.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """Works the window with the mouse and keys."""
+
+    def __init__(self, window, qtbot, until):
+        self.window, self.session, self.canvas = window, window.session, window.workspace.canvas
+        self.qtbot, self.until = qtbot, until
+
+    async def settle(self):
+        await asyncio.sleep(0.02)
+        await self.until(lambda: self.session.workers.idle)
+
+    async def press(self, keys):
+        self.window.activateWindow()
+        await self.until(self.window.isActiveWindow)
+        QTest.keySequence(self.canvas, QKeySequence(keys))
+
+    def click(self, action):
+        button = next(each for each in self.window.findChildren(QToolButton) if each.defaultAction() is action)
+        self.qtbot.mouseClick(button, LEFT)
+
+    async def pick(self, role, name):
+        gallery = self.window.photos[role].gallery
+        index = gallery.model().index(gallery.model().row_where(lambda entry: entry.name == name))
+        gallery.scrollTo(index)
+        self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.visualRect(index).center())
+        await self.settle()
+
+    def on_screen(self, point):
+        return self.canvas.to_screen.map(QPointF(*point)).toPoint()
+
+    def drag(self, *points, release=True):
+        self.qtbot.mousePress(self.canvas, LEFT, pos=self.on_screen(points[0]))
+        for point in points[1:]:
+            self.qtbot.mouseMove(self.canvas, self.on_screen(point))
+        if release:
+            self.qtbot.mouseRelease(self.canvas, LEFT, pos=self.on_screen(points[-1]))
+
+    def sees(self, point):
+        return self.canvas.grab().toImage().pixelColor(self.on_screen(point)).getRgb()[:3]
+
+    async def answer_dialog(self, path):
+        dialog = await self.until(
+            lambda: next((d for d in self.window.findChildren(QFileDialog) if d.isVisible()), None)
+        )
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        dialog.accept()
+        await self.settle()
+
+    async def drop(self, widget, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(widget, kind(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.NoModifier))
+        await self.settle()
+
+    def names(self, role):
+        return [entry.name for entry in self.session.catalog.lists[role].items]
+
+
+@pytest.fixture
+def studio(qtbot, until):
+    @asynccontextmanager
+    async def opened(folder):
+        running = asyncio.ensure_future(show_projects(folder))
+        window = await until(lambda: next(filter(is_shown_window, QApplication.topLevelWidgets()), None))
+        user = User(window, qtbot, until)
+        try:
+            await user.settle()
+            yield user
+        finally:
+            for each in filter(is_shown_window, QApplication.topLevelWidgets()):
+                each.close()
+            await running
+
+    return opened
+
+
+def is_shown_window(widget):
+    return isinstance(widget, Window) and widget.isVisible()
+
+
+def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkeypatch):
+    unet_threads, predict = set(), Backbone.predict
+    monkeypatch.setattr(
+        Backbone, "predict", lambda *a: unet_threads.add(threading.current_thread().name) or predict(*a)
+    )
+
+    async def job():
+        async with studio(tmp_path / "project") as user:
+            window, session = user.window, user.session
+            assert not window.status.run.isEnabled()
+            await user.press("Ctrl+I")
+            await user.answer_dialog(resources.SAMPLES)
+            assert (len(user.names(Role.MODEL)), len(user.names(Role.GARMENT))) == (4, 8)
+
+            await user.pick(Role.GARMENT, "riviera-tee")
+            cutout = user.canvas.tool.mask
+            await user.press("E")
+            user.drag((450, 900), (450, 905))
+            assert cutout.committed[902, 450] == 0
+
+            await user.pick(Role.MODEL, "umber-in-white-tank")
+            worn = user.canvas.tool.mask
+            predicted, untinted = worn.committed, user.sees((450, 930))
+            await user.press("B")
+            user.drag((380, 930), (450, 930), (520, 930))
+            corrected = worn.committed
+            assert (predicted[930, 450], corrected[930, 450]) == (0, 255)
+            assert user.sees((450, 930)) != untinted
+            await user.press("Ctrl+Z")
+            assert np.array_equal(worn.committed, predicted)
+            await user.press("Ctrl+Shift+Z")
+            assert np.array_equal(worn.committed, corrected)
+
+            await user.press("C")
+            await user.settle()
+            proposed = np.array(session.pair.corners.points)
+            moves = np.array([(-20, 0), (20, 6), (30, 60), (-30, 70)])
+            for corner, move in zip(proposed, moves, strict=True):
+                before = user.canvas.picture.copies[0]
+                user.drag(corner, corner + move, release=False)
+                await until(lambda before=before: user.canvas.picture.copies[0] != before)  # follows before release
+                user.qtbot.mouseRelease(user.canvas, LEFT)
+                await user.settle()
+            corners = session.pair.corners
+            assert np.array(corners.points) == pytest.approx(proposed + moves, abs=3)
+            user.drag(corners.points[0], (880, 1190))  # across the others
+            assert session.pair.corners == corners
+
+            shown, totals = [], []
+            session.runner.stepped.connect(lambda step: totals.append(window.status.progress.maximum() == step.total))
+            await user.press("Ctrl+Return")
+            while session.runner.pair:
+                if not (image := getattr(user.canvas.tool, "image", None)) or image.isNull() or image in shown:
+                    await asyncio.sleep(0.001)
+                else:
+                    shown.append(image)
+            await user.settle()
+            assert len(shown) > 10
+            assert all(totals)
+            assert unet_threads == {"device_0"}
+
+            original = load_photo(session.chosen(Role.MODEL).path).pixels
+            result = load_photo(session.result.path).pixels
+            assert result[900, 400].min() > 120 > original[900, 400].max()  # the hem was dragged over the trousers
+            assert min(user.sees((400, 900))) > 120
+            user.qtbot.keyPress(user.canvas, Qt.Key.Key_Tab)
+            assert max(user.sees((400, 900))) < 120
+            user.qtbot.keyRelease(user.canvas, Qt.Key.Key_Tab)
+            user.click(window.workspace.step.compare)
+            await until(lambda: isinstance(user.canvas.tool, Wipe))
+            assert max(user.sees((400, 900))) < 120 < min(user.sees((520, 900)))
+
+            user.click(window.results.export)
+            await user.answer_dialog(tmp_path / "exported.png")
+            assert np.array_equal(load_photo(tmp_path / "exported.png").pixels, result)
+            (tmp_path / "set").mkdir()
+            user.click(window.results.export_all)
+            await user.answer_dialog(tmp_path / "set")
+            assert [path.name for path in (tmp_path / "set").iterdir()] == ["riviera-tee_umber-in-white-tank.png"]
+            await user.press("Ctrl+Return")
+            await user.settle()
+            assert session.result is session.runner.results.items[0]
+            assert window.notice.isHidden()
+
+        async with studio(starting_project()) as user:
+            assert [user.session.chosen(role).name for role in Role] == ["umber-in-white-tank", "riviera-tee"]
+            request = await user.session.pair.request()
+            assert np.array_equal(request.outfit[0].replace, corrected)
+            assert np.array_equal(request.outfit[0].garment.cutout, cutout.committed)
+            assert request.outfit[0].corners == corners
+            assert np.array_equal(load_photo(user.session.result.path).pixels, result)
+
+    play(job())
+
+
+def test_the_first_start_opens_the_samples_and_a_run_can_be_cancelled(play, studio, until):
+    async def job():
+        async with studio(starting_project()) as user:
+            assert isinstance(user.canvas.tool, Brush)
+            assert user.canvas.tool.mask.committed.any()
+            steps = []
+            user.session.runner.stepped.connect(steps.append)
+            user.click(user.window.status.run)
+            await until(lambda: steps)
+            await user.press("Esc")
+            seen = len(steps)
+            await user.settle()
+            assert len(steps) <= seen + 1 < steps[0].total
+            assert user.session.result is None
+            assert user.window.status.run.isEnabled()
+            assert user.window.notice.isHidden()
+
+    play(job())
+
+
+def test_an_undo_is_saved_and_stays_with_its_own_photo(play, studio):
+    async def job():
+        async with studio(starting_project()) as user:
+            first = user.canvas.tool.mask
+            user.drag((50, 50), (90, 50))
+            user.drag((50, 250), (90, 250))
+            await user.press("D")
+            await user.settle()
+            await user.press("Ctrl+Z")
+            assert first.committed[250, 70] == 255
+            await user.press("A")
+            await user.settle()
+            await user.press("Ctrl+Z")
+        async with studio(starting_project()) as user:
+            assert user.canvas.tool.mask.committed[[50, 250], 70].tolist() == [255, 0]
+
+    play(job())
+
+
+def test_the_brush_lands_under_the_pointer_after_zooming_and_panning(play, studio):
+    async def job():
+        async with studio(starting_project()) as user:
+            canvas, at = user.canvas, QPointF(user.on_screen((100, 100)))
+            wheel = QWheelEvent(at, at, QPoint(), QPoint(0, 1200), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+            QApplication.sendEvent(canvas, wheel)
+            assert (user.on_screen((100, 100)) - at.toPoint()).manhattanLength() < 6
+            user.qtbot.keyPress(canvas, Qt.Key.Key_Space)
+            user.drag((100, 100), (110, 110))
+            user.qtbot.keyRelease(canvas, Qt.Key.Key_Space)
+            assert not canvas.tool.mask.committed[:200, :200].any()
+            user.drag((100.5, 100.5))
+            assert np.argwhere(canvas.tool.mask.committed[:200, :200]).mean(axis=0) == pytest.approx(100, abs=1)
+
+    play(job())
+
+
+def test_dropped_photos_are_sorted_and_bad_ones_named(play, studio, sample, tmp_path):
+    (tmp_path / "mixed").mkdir()
+    for name in ("tan-in-black-dress", "straight-jeans"):
+        shutil.copy(sample(name), tmp_path / "mixed")
+    (tmp_path / "mixed" / "web-page.jpg").write_text("<html>")
+
+    async def job():
+        async with studio(tmp_path / "project") as user:
+            await user.drop(user.window, tmp_path / "mixed")
+            await user.drop(user.window.photos[Role.GARMENT], sample("straight-jeans"), sample("breton-top"))
+            assert user.names(Role.MODEL) == ["tan-in-black-dress"]
+            assert user.names(Role.GARMENT) == ["straight-jeans", "breton-top"]
+            assert user.session.category == "lower"
+            assert "web-page.jpg is not a picture" in user.window.notice.text.toPlainText()
+            await user.press("3")
+            await user.settle()
+            assert isinstance(user.canvas.tool, CornerTool)
+        (tmp_path / "mixed" / "tan-in-black-dress.jpg").unlink()
+        async with studio(tmp_path / "project") as user:
+            assert "tan-in-black-dress.jpg cannot be read" in user.canvas.note
+            with pytest.raises(StudioError, match="open in another window"):
+                Session(tmp_path / "project")
+
+    play(job())
