@@ -70,11 +70,8 @@ def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, f
     """A row of the garment and the row of the body that it rests on."""
     if pattern.is_strapless:
         return pattern.box.top, body.parsing.trunk_row(0.08)
-    across = body.unit * np.concatenate([np.linspace(-0.48, -0.24, 24), np.linspace(0.24, 0.48, 24)])
-    outline = pattern.outline
-    columns = np.clip(pattern.trunk.centre[0] + across / scale, 0, outline.shape[1] - 1).astype(int)
-    tops = np.where(outline[:, columns].any(axis=0), outline[:, columns].argmax(axis=0), pattern.box.bottom)
-    shoulder = body.shoulder_row(body.shoulder_columns.mean() + across)
-    # Each side's highest cloth, a strap perhaps, touches its shoulder.
-    top = float((shoulder - (tops - pattern.box.top) * scale).reshape(2, -1).max(axis=1).mean())
-    return pattern.box.top, max(top, float(body.shoulder_line.min()) - 0.08 * body.unit)  # a halter neck
+    # The highest cloth, a strap or the collar's corner, rests on the shoulders.
+    box, chest = pattern.box, pattern.trunk.radius[0]
+    highest = np.flatnonzero(pattern.outline[box.top : box.top + int(0.07 * chest) + 1].any(axis=0))
+    across = np.clip(np.median(np.abs(highest - pattern.trunk.centre[0])) * scale, 0.17 * body.unit, 0.45 * body.unit)
+    return box.top, float(body.shoulder_row(body.shoulder_columns.mean() + np.array([-across, across])).mean())

@@ -15,7 +15,7 @@ from core.fit.pattern import read_pattern
 from core.fit.pieces import flat_pieces, posed_pieces
 from core.fit.undress import undress
 from core.fit.warp import Cloth, bounds, prepare_cloth, warp
-from core.masks.parts import Category, Part
+from core.masks.parts import Category, Parsing, Part
 from core.request import Dressing, Model, Request
 from core.settings import Speed
 
@@ -61,7 +61,7 @@ class Fitting:
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
         self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn, front, category)
-        self._over = parsing.where(Part.UPPER, Part.DRESS) & ~worn & (category is Category.LOWER)
+        self._over = _top_above(parsing, worn) if category is Category.LOWER else np.zeros_like(worn)
         middle = np.array([alignment.on_body[0], alignment.body_row((pattern.box.top + pattern.box.bottom) / 2)])
         reach = 0.6 * pattern.box.size[1] * alignment.length_scale + 2 * body.unit
         corners = bounds(dressing.garment, self._pieces, middle, reach)
@@ -133,6 +133,13 @@ def draft_outfit(request: Request) -> Draft:
         drafts.append(draft)
         model = replace(model, photo=replace(model.photo, pixels=draft.pixels))
     return drafts[-1]
+
+
+def _top_above(parsing: Parsing, worn: Flags) -> Flags:
+    """The top that stays on and hides a waistband: the top itself, and beside it wherever it spans the body."""
+    top = parsing.where(Part.UPPER, Part.DRESS) & ~worn
+    spans = (top & ~parsing.arms).sum(axis=1) > 0.3 * parsing.trunk_length
+    return top | (spans & ~worn.any(axis=1))[:, None]
 
 
 def _soft(flags: Flags, size: Size) -> Mask:

@@ -12,6 +12,7 @@ from core.fit.body import Arm, Body
 from core.fit.pattern import Pattern
 from core.fit.tube import DOWN, Axis, Tube, smooth
 from core.masks.parts import Category, Joint
+from core.masks.regions import without_specks
 
 Source = Callable[[Floats, Floats], tuple[Floats, Floats]]  # from body pixels to garment pixels
 _SAMPLES = 96
@@ -47,6 +48,8 @@ def posed_pieces(pattern: Pattern, body: Body, alignment: Alignment) -> list[Pie
         if sleeve is not None:
             cloth &= ~(grow(sleeve, 4) & (sleeve | ~pattern.outline))
             pieces += _sleeve(sleeve, pattern, arm, trunk, alignment.width_scale, body.unit)
+    if pieces:
+        cloth &= grow(without_specks(cloth & pattern.outline, 0.02), 4)  # crumbs of sleeve would float in the air
     return sorted([*pieces, Piece(cloth, trunk)], key=lambda piece: piece.depth)
 
 
@@ -90,7 +93,7 @@ def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment) -> Source:
 
     def source(x: Floats, y: Floats) -> tuple[Floats, Floats]:
         lower = ramp(y, parsing.trunk_row(-0.1), parsing.trunk_row(0.8))
-        sag = (1 - lower) * np.interp(x, columns, drop) + lower * hip_tilt * (x - on.centre_at(y))
+        sag = (1 - lower) * np.interp(x, columns, drop) + lower * 0.5 * hip_tilt * (x - on.centre_at(y))
         return wrapped(y - sag, x)
 
     return source
@@ -105,7 +108,7 @@ def _shoulder_gap(pattern: Pattern, body: Body, own_columns: Floats, alignment: 
     strips = pattern.outline[:, np.clip(own_columns, 0, pattern.outline.shape[1] - 1).astype(int)]
     gap = body.shoulder_line - 0.012 * body.unit - alignment.body_row(strips.argmax(axis=0)) - drop
     across = np.abs(body.shoulder_columns - body.shoulder_columns.mean()) / body.unit
-    resting = strips.any(axis=0) & (np.abs(gap) < 0.13 * body.unit) & (across > 0.24) & (across < 0.52)
+    resting = strips.any(axis=0) & (np.abs(gap) < 0.13 * body.unit) & (across > 0.24) & (across < 0.54)
     if not resting.any():
         return np.zeros_like(gap)
     return smooth(np.interp(body.shoulder_columns, body.shoulder_columns[resting], gap[resting]), 6)
@@ -131,7 +134,9 @@ def _sleeve(cloth: Flags, pattern: Pattern, arm: Arm, trunk: Source, scale: floa
     elbow, arm_length = arm.upper.along[-1], arm.upper.along[-1] + arm.fore.along[-1]
     full_length = length * scale > 0.78 * min(arm_length, 1.65 * unit)
     length_scale = arm_length / length if full_length else scale
-    with_seam = grow(cloth, 0.07 * unit / scale) & ~pattern.neck
+    with_seam = grow(cloth, 3) & (cloth | ~pattern.outline)
+    armhole = np.s_[: max(0, int(root[1] + 0.35 * unit / scale))]
+    with_seam[armhole] = (grow(cloth, 0.18 * unit / scale) & ~pattern.neck)[armhole]
     upper, fore = (
         _wrapped(own, (start + bone.along) / length_scale, bone, scale, 0.5, 0.15 * unit)
         for bone, start in ((arm.upper, 0), (arm.fore, elbow))
@@ -151,7 +156,8 @@ def _sleeve(cloth: Flags, pattern: Pattern, arm: Arm, trunk: Source, scale: floa
             radius = max(1.04 * float(bone.radius_at(at)), 0.9 * scale * float(own.radius_at(elbow / length_scale)))
             cap = ramp(np.hypot(past, across - bone.centre_at(at)), radius + 1, radius - 1)
             # Far from the bone, the map folds back onto the sleeve.
-            near = ramp(np.abs(across - bone.centre_at(along)), 0.46 * unit, 0.44 * unit) * (along > -0.35 * unit)
+            reach = max(bone.radius.max(), scale * own.radius.max()) + 0.12 * unit
+            near = ramp(np.abs(across - bone.centre_at(along)), reach, reach - 3) * (along > -0.35 * unit)
             return near * np.maximum(ramp(past, 2, 0), cap * (1 if sign > 0 else ramp(past, radius, 0)))
 
         return share

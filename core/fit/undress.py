@@ -15,6 +15,7 @@ from core.arrays import (
     grow,
     mix,
     ramp,
+    resize,
     size_of,
     spread,
     to_bytes,
@@ -48,11 +49,11 @@ def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Cat
     gone = grow(worn, FRINGE) & ~front | worn
     ground = spread(pixels, ~grow(person, 2 * FRINGE))
     real_skin = parsing.where(Part.SKIN) & ~worn
-    trunk, limbs, forearms = _depths(body)
+    trunk, limbs, forearms = _depths(body, with_legs=category is not Category.UPPER)
     # A body is never wider than its clothes were.
     hips = _hips(body, worn) if category is Category.UPPER else np.zeros_like(worn)
     inside = ((np.maximum(trunk, limbs) > 0) | hips) & worn
-    outline = (blur(inside | (person & ~worn), 0.012 * body.unit) > 0.5) & person | (person & ~worn)
+    outline = (blur(inside | (person & ~worn), 0.012 * body.unit) > 0.5) & gone | (person & ~worn)
     skin = real_skin | (outline & worn)
     figure = _drawn_skin(pixels, real_skin & ~gone, trunk, limbs, outline, body.unit)
     in_front = blur((forearms > -0.15) & (real_skin & grow(parsing.arms, 4) | worn & (forearms > 0)), 0.8)
@@ -66,7 +67,7 @@ def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Cat
     return Undressed(to_bytes(ground), to_bytes(figure), outline, skin, gone, in_front)
 
 
-def _depths(body: Body) -> tuple[Floats, Floats, Floats]:
+def _depths(body: Body, with_legs: bool) -> tuple[Floats, ...]:
     """Tube depths of the trunk, of all limbs, and of the forearms in front. They are smooth, so made small."""
     width, height = body.parsing.size
     small = (max(1, width // 4), max(1, height // 4))
@@ -77,9 +78,13 @@ def _depths(body: Body) -> tuple[Floats, Floats, Floats]:
     # Above the armpits all that was clothed is body, out to the arms.
     trunk += 0.45 * ramp(y, body.trunk.along[0], body.parsing.trunk_row(0))
     trunk -= 2 * ramp(y, body.trunk.along[-1] - 0.1 * body.unit, body.trunk.along[-1] + 0.3 * body.unit)
-    tubes = [*body.legs, *(bone for arm in body.arms for bone in (arm.upper, arm.fore))]
+    tubes = [*(body.legs if with_legs else ()), *(bone for arm in body.arms for bone in (arm.upper, arm.fore))]
     limbs = np.max([tube.depth(x, y) for tube in tubes], axis=0)
-    forearms = np.max([x * 0 - 1, *(arm.fore.depth(x, y) for arm in body.arms if arm.fore_in_front)], axis=0)
+    forearms = np.full_like(x, -1)
+    for arm in (arm for arm in body.arms if arm.fore_in_front):
+        # The upper arm comes forward gradually, or its elbow would bite into the garment.
+        behind = ramp(arm.upper.axis.local(x, y)[0] / arm.upper.along[-1], 1.1, 0.35)
+        forearms = np.max([forearms, arm.fore.depth(x, y), arm.upper.depth(x, y) - behind], axis=0)
     return tuple(resize(each.astype(np.float32), (width, height)) for each in (trunk, limbs, forearms))
 
 
@@ -94,6 +99,9 @@ def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outli
     order = np.argsort(samples.sum(axis=1))
     tone = samples[order[int(0.45 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0).astype(np.float32)
     drawn = shade * tone
+    # A shred of the old garment that passed for skin would stain everything near it.
+    hue = cv2.transform(pixels.astype(np.float32), np.array([[1, -1, 0], [0, 1, -1]], np.float32))
+    seen = seen & ~grow(seen & (np.abs(hue + np.diff(tone)).sum(axis=2) > 45), 3)
     # Skin right at the old hem is in the hem's shadow, which leaves with it.
     near = spread(blur_within(pixels - drawn, seen, 1.5), seen)
     broad = spread(blur_within(pixels - drawn, seen, 0.06 * unit), seen)

@@ -27,10 +27,13 @@ def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
     if (difference[away] < _PLAIN).mean() < 0.65:
         return garment
     surely_cloth = (np.abs(gap[..., 0]) > _DEEPEST_SHADOW) | (tint > _SHADOW_TINT)
-    # Pale cloth can match the ground, so colour only takes away where the cloth nearby clearly does not.
-    cloth_difference = blur_within(difference, grow(garment, -4), 6)
-    ground_like = (difference < np.minimum(0.4 * cloth_difference, 0.6 * _DEEPEST_SHADOW)) & (cloth_difference > 15)
-    rim = ground_like & ~grow(garment, -5)
+    # Pale cloth or a pale stripe can match the ground, so colour only takes away where the cloth nearby clearly does not.
+    inner = grow(garment, -5)
+    is_distinct = blur_within(difference < 12, inner, 8) < 0.03
+    ground_like = is_distinct & (
+        difference < np.minimum(0.4 * blur_within(difference, inner, 6), 0.6 * _DEEPEST_SHADOW)
+    )
+    rim = ground_like & ~inner
     gaps = touching(ground_like & (difference < _PLAIN / 2), ~garment)
     cloth = garment & ~rim & ~gaps | touching(surely_cloth, garment)
     return cloth | filled(cloth) & ~touching(~cloth, grow(~cloth & (difference < _PLAIN), -2))

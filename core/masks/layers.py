@@ -18,7 +18,9 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         return worn_mask(photo, parsing, *CLOTHES)
     bodice = (np.arange(len(parsing.labels))[:, None] < parsing.trunk_row(WAIST)) | parsing.arms
     half_of_dress = parsing.where(Part.DRESS) & (bodice if category is Category.UPPER else ~bodice)
-    return mask_at(without_specks(parsing.where(category.part) | half_of_dress, 0.01), photo.size)
+    worn = without_specks(parsing.where(category.part) | half_of_dress, 0.01)
+    # A patch that lies wholly in the other half of the body is the other garment, misnamed.
+    return mask_at(touching(worn, bodice if category is Category.UPPER else ~bodice), photo.size)
 
 
 def front_mask(photo: Photo, parsing: Parsing) -> Mask:
