@@ -83,9 +83,8 @@ def _pull_push(weighted: Floats, weight: Floats) -> Floats:
 
 
 def mix(under: NDArray[Any], over: NDArray[Any], share: Floats) -> NDArray[Any]:
-    """Blend two pictures of one type. Where `share` is 0, the result is `under` exactly."""
-    blended = cv2.blendLinear(under, over, 1 - share, share)
-    return cv2.copyTo(under, (share == 0).view(np.uint8), blended)
+    """Blend two pictures of one type. Where `share` is 0, 8-bit pixels are `under` exactly."""
+    return cv2.blendLinear(under, over, 1 - share, share)
 
 
 def ramp(values: NDArray[Any], start: float, end: float) -> Floats:

@@ -24,7 +24,7 @@ def read_case_list(path: Path) -> CaseList:
     for line, row in _rows(path):
         try:
             case = _case(row, path.parent)
-            name = safe_stem(row.get("name") or f"{case.model.stem}_{case.garment.stem}")
+            name = safe_stem(row.get("name", "").removesuffix(".png") or f"{case.model.stem}_{case.garment.stem}")
             if name.casefold() in taken:
                 raise StudioError(f"an earlier row already has the name {name}.")
         except StudioError as error:
@@ -41,6 +41,8 @@ def _case(row: dict[str, str], folder: Path) -> Case:
     for column in _REQUIRED:
         if not row.get(column):
             raise StudioError(f"the {column} column is empty.")
+        if "\0" in row[column]:
+            raise StudioError(f"the {column} column holds a character that no file name can.")
     category = row.get("category", "").lower()
     if category and category not in tuple(Category):
         raise StudioError(f"the category {row['category']!r} is not upper, lower or dress.")
@@ -58,7 +60,10 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
             for row in rows:
                 header = [cell.lower() for cell in row]
                 if set(_REQUIRED) <= set(header):
-                    return [(reader.line_num, dict(zip(header, row, strict=False))) for row in rows if any(row)]
+                    below = [(reader.line_num, row) for row in rows if any(row)]
+                    if len(list(csv.reader(io.StringIO(text + "\n\n"), reader.dialect))[-1]):
+                        raise StudioError(f"{path.name} has a quotation mark that is never closed.")
+                    return [(line, dict(zip(header, row, strict=False))) for line, row in below]
     except OSError as error:
         raise StudioError(f"{path} cannot be read: {error.strerror}.") from error
     except (UnicodeDecodeError, csv.Error) as error:

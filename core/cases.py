@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from core.arrays import Box, Mask
 from core.errors import StudioError
 from core.fit.corners import Corners
-from core.images import load_mask, load_photo
+from core.images import Photo, load_mask, load_photo
 from core.masks.layers import cutout_mask, front_mask, replace_mask
 from core.masks.parts import Category, Parsing
 from core.request import Dressing, Garment, Model, Request
@@ -37,8 +38,8 @@ class CaseReader:
     def request(self, case: Case, settings: Settings) -> Request:
         # Every file is read before any network loads, so that a bad one is refused at once.
         model_photo, garment_photo = self._photo(case.model), self._photo(case.garment)
-        replace = None if case.model_mask is None else load_mask(case.model_mask, model_photo.size)
-        cutout = None if case.garment_mask is None else load_mask(case.garment_mask, garment_photo.size)
+        replace = _given_mask(case.model_mask, model_photo)
+        cutout = _given_mask(case.garment_mask, garment_photo)
         person, clothing = self._parsing(case.model), self._parsing(case.garment)
         category = case.category or clothing.main_category
         if replace is None:
@@ -54,3 +55,12 @@ class CaseReader:
         from core.masks.predict import parse
 
         return parse(self._photo(path))
+
+
+def _given_mask(path: Path | None, photo: Photo) -> Mask | None:
+    if path is None:
+        return None
+    mask = load_mask(path, photo.size)
+    if min(Box.around(mask > 127).size) < 0.01 * max(photo.size):
+        raise StudioError(f"{path.name} marks next to nothing: a mask is white where it marks.")
+    return mask

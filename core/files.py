@@ -27,6 +27,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise StudioError(f"{path} cannot be written: {path.parent} is not a folder.") from error
     except OSError as error:
         raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
 

@@ -41,6 +41,6 @@ def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -
             except Exception as error:  # the Hub's client and its transport share no error type
                 raise StudioError(
                     f"Finding clothes needs {model.repository} ({model.megabytes} MB, fetched once), "
-                    "which could not be downloaded: check the internet connection."
+                    "which could not be downloaded: check the internet connection, then try the photo again."
                 ) from error
     return Path(str(path)).parent

@@ -53,7 +53,8 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
         image = _eight_bit(file)
         alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
         image = _in_srgb(image, file.info.get("icc_profile") or b"")
-        if alpha is not None and alpha.histogram()[255] < alpha.width * alpha.height:
+        # A few stray see-through pixels do not make a cut-out.
+        if alpha is not None and sum(alpha.histogram()[:128]) > 0.002 * alpha.width * alpha.height:
             image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
         else:
             alpha = None
@@ -65,17 +66,21 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
 
 
 def load_mask(path: Path, size: Size) -> Mask:
-    """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is white."""
+    """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is bright."""
     photo = load_photo(path)
     if photo.size != size:
         found, wanted = ("{} x {}".format(*sides) for sides in (photo.size, size))
         raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")
-    return np.ascontiguousarray(photo.pixels[..., 1]) if photo.alpha is None else photo.alpha
+    return photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
+
+
+def has_image_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _WRITE_OPTIONS
 
 
 def check_image_name(path: Path) -> None:
     """Refuse a name that `save_image` cannot write, before the work of making the picture."""
-    if path.suffix.lower() not in _WRITE_OPTIONS:
+    if not has_image_suffix(path):
         raise StudioError(f"{path.name} cannot be written: its name must end in {', '.join(_WRITE_OPTIONS)}.")
 
 

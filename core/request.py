@@ -1,6 +1,9 @@
 """A try-on, described as plain data."""
 
+import hashlib
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from core.arrays import Mask
 from core.fit.corners import Corners
@@ -38,3 +41,12 @@ class Request:
     model: Model
     outfit: tuple[Dressing, ...]  # innermost first
     settings: Settings = field(default_factory=Settings)
+
+    def edits_digest(self) -> str:
+        """Covers all that a user can change for a pair of photos: masks, categories and corners."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.model.front).data)
+        for dressing in self.outfit:
+            for mask in (dressing.replace, dressing.garment.cutout):
+                digest.update(np.ascontiguousarray(mask).data)
+            digest.update(f"{dressing.garment.category} {dressing.corners and dressing.corners.points}".encode())
+        return digest.hexdigest()

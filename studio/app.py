@@ -29,7 +29,7 @@ def run_studio(folder: Path | None) -> None:
     set_up(application)
     with QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)
-        loop.run_until_complete(show_projects(folder or starting_project()))
+        loop.run_until_complete(show_projects(folder))
 
 
 def set_up(application: QApplication) -> None:
@@ -40,29 +40,37 @@ def set_up(application: QApplication) -> None:
     application.setStyleSheet((resources.ROOT / "theme.qss").read_text(encoding="utf-8"))
 
 
-def starting_project() -> Path:
-    """The project used last, or else the sample catalog."""
-    last = str(QSettings().value("project", ""))
-    if last and (Path(last) / DATABASE).exists():
-        return Path(last)
-    samples = Project(places.sample_project())
-    if not samples.entries():
-        add_samples(samples)
-    return samples.folder
-
-
-async def show_projects(folder: Path) -> None:
-    """Returns when the user closes the window and everything is saved."""
-    session: Session | None = Session(folder)
+async def show_projects(folder: Path | None) -> None:
+    """With no folder, starts with the last project. Returns when the window is closed and everything is saved."""
+    session: Session | None
+    session, problem = (Session(folder), "") if folder else _usual_session()
     while session:
         QSettings().setValue("project", str(session.project.folder))
         window = Window(session)
+        if problem:
+            window.notice.add(problem)
         window.show()
         following = await _next_session(window)
         window.close()
         await session.close()
         window.deleteLater()
-        session = following
+        session, problem = following, ""
+
+
+def _usual_session() -> tuple[Session, str]:
+    """The last project; or the sample catalog, and why."""
+    problem = ""
+    if last := str(QSettings().value("project", "")):
+        try:
+            if (Path(last) / DATABASE).exists():
+                return Session(Path(last)), ""
+            problem = f"The last project, {last}, is no longer there."
+        except StudioError as error:
+            problem = str(error)
+    samples = Project(places.sample_project())
+    if not samples.entries():
+        add_samples(samples)
+    return Session(samples.folder), problem
 
 
 async def _next_session(window: Window) -> Session | None:

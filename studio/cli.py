@@ -1,6 +1,8 @@
 """The `tryon` command's names and options. The work is imported late, so that help and errors come at once."""
 
+import io
 import sys
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -18,6 +20,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+_RESERVED_COMMANDS = ("export", "evaluate", "doctor", "help", "test")
 
 OutFolder = Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="Where to write.")]
 EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds light by diffusion.")]
@@ -127,10 +131,19 @@ def train(
     train_model(model.value, data, out, work, minutes)
 
 
+def _is_project(word: str) -> bool:
+    """A mistyped command must not become a new project's folder."""
+    commands = list(typer.main.get_group(app).commands)
+    if word.startswith("-") or word in commands:
+        return False
+    return Path(word).exists() or not get_close_matches(word, [*commands, *_RESERVED_COMMANDS], cutoff=0.75)
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    commands = typer.main.get_group(app).commands
-    if not arguments or (len(arguments) == 1 and arguments[0] not in commands and not arguments[0].startswith("-")):
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
+    if not arguments or (len(arguments) == 1 and _is_project(arguments[0])):
         arguments = ["open", *arguments]
     try:
         app(arguments, prog_name="tryon")

@@ -97,9 +97,10 @@ def _write_all(jobs: dict[Path, Callable[[Path], None]], problems: list[str]) ->
     for out, job in track(jobs.items(), "Working", console=console, transient=True, disable=not console.is_terminal):
         try:
             job(out)
-        except StudioError as error:
+        except Exception as error:
             failures += 1
-            typer.echo(f"{out.name} was not made: {error}", err=True)
+            cause = error if isinstance(error, StudioError) else f"an unexpected fault, {error!r}."
+            typer.echo(f"{out.name} was not made: {cause}", err=True)
         else:
             typer.echo(out)
     if failures:

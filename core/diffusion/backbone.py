@@ -78,6 +78,7 @@ def load_backbone(name: str) -> Backbone:
     diffusers.logging.disable_progress_bar()
     folder = backbone_folder(name)
     try:
+        (folder / "scheduler").stat()  # else diffusers would take the path for a Hub id
         return Backbone(folder)
     except (OSError, ValueError) as error:
         raise StudioError(f"{folder} is not a complete backbone in diffusers' format.") from error

@@ -19,6 +19,8 @@ from core.masks.parts import Category, Parsing, Part
 from core.request import Dressing, Model, Request
 from core.settings import Speed
 
+_LEAST_COVER = 0.03  # of what comes off
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -123,6 +125,8 @@ def draft_outfit(request: Request) -> Draft:
     model, drafts = request.model, list[Draft]()
     for dressing in request.outfit:
         draft = Fitting(model, dressing, request.settings.speed).draft(dressing.corners)
+        if cv2.countNonZero(draft.cloth) < _LEAST_COVER * cv2.countNonZero(dressing.replace):
+            raise StudioError(f"{dressing.garment.photo.name} hardly shows on {model.photo.name}: check its corners.")
         if drafts:
             last = drafts[-1]
             cloth, skin = (

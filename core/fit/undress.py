@@ -28,7 +28,7 @@ from core.masks.regions import without_specks
 FRINGE = 3.5  # pixels round a garment that are tinted by it
 _SHADOW_TINT = np.array([0.8, 1.0, 1.1], np.float32)  # skin reddens as it darkens
 _NEUTRAL_SKIN = (196, 160, 140)  # when a photo shows none
-_UNSEEN_CLOTH = 45  # the grey of a lower garment that a photo does not show
+_UNSEEN_CLOTH = 45  # the grey of clothes that a photo does not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,9 @@ def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Cat
     if (covered := hips & gone & ~real_skin & (in_front < 0.5)).any():
         figure = mix(figure, _continued_lower(pixels, body, gone), blur(covered, 0.8))
         skin &= ~covered
+    underwear = _underwear(body, trunk, limbs) & outline & worn & skin & (in_front < 0.5)
+    figure = mix(figure, np.full_like(figure, _UNSEEN_CLOTH), blur(underwear, 0.8))
+    skin &= ~underwear
     return Undressed(to_bytes(ground), to_bytes(figure), outline, skin, gone, in_front)
 
 
@@ -109,6 +112,14 @@ def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outli
     residual = mix(broad * 0.8 * ramp(distance, 0.9 * unit, 0)[..., None], near, ramp(distance, 0.07 * unit, FRINGE))
     grain = blur(np.random.default_rng(0).standard_normal(seen.shape, np.float32), 0.8) * 2.5
     return drawn + residual + grain[..., None]
+
+
+def _underwear(body: Body, trunk: Floats, limbs: Floats) -> Flags:
+    """However a garment is placed, nobody is drawn naked."""
+    parsing = body.parsing
+    shares = (np.arange(parsing.size[1])[:, None] - parsing.trunk_row(0)) / parsing.trunk_length
+    chest = (shares > 0.29) & (shares < 0.5) & (trunk > 0.12)
+    return (chest | (shares > 0.9) & (shares < 1.3) & (np.maximum(trunk, limbs) > -0.1)) & ~parsing.arms
 
 
 def _lower_garment(body: Body, hidden: Flags) -> Flags:

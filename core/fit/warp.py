@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.arrays import Box, Floats, Mask, Pixels, Size, coverage, mix, resize, size_of, size_within
+from core.arrays import Box, Floats, Mask, Pixels, coverage, mix, resize, size_within
 from core.fit.corners import Corners
 from core.fit.pieces import Depth, Piece
 from core.request import Garment
@@ -72,18 +72,32 @@ def warp(
     low, high = np.array(posed.points[0]), np.array(posed.points[2])
     x, y = np.clip(points, 2 * low - high, 2 * high - low).transpose(2, 0, 1)
     colours, cover = np.zeros((*box.size[::-1], 3), np.uint8), np.zeros(box.size[::-1], np.float32)
+    cell = np.divide(box.size, grid)
     for piece, cloth_alpha in zip(pieces, cloth.alphas, strict=True):
-        source = _enlarged((np.dstack(piece.source(x, y)) + 0.5) * cloth.scale - 0.5, box.size)
-        alpha = coverage(cv2.remap(cloth_alpha, source, None, cv2.INTER_LINEAR), box.size)
-        if piece.share is not None:
-            alpha *= _enlarged(piece.share(x, y), box.size)
+        source = ((np.dstack(piece.source(x, y)) + 0.5) * cloth.scale - 0.5).astype(np.float32)
+        share = np.ones(x.shape, np.float32) if piece.share is None else piece.share(x, y).astype(np.float32)
+        # A sleeve covers little of the picture, so each piece is drawn only where its own box lands.
+        own = Box.around(cloth_alpha)
+        lands = Box.around((cv2.inRange(source, np.subtract(own[:2], 8), np.add(own[2:], 8)) > 0) & (share > 0))
+        part = Box.within(box.size, *(np.add(lands, (-2, -2, 2, 2)) * np.tile(cell, 2)))
+        source, area = _enlarged(source, cell, part), part.slices
+        alpha = coverage(cv2.remap(cloth_alpha, source, None, cv2.INTER_LINEAR), part.size)
+        alpha *= _enlarged(share, cell, part)
         if piece.depth is Depth.TRUNK:
-            alpha *= 1 - coverage(forearms, size_of(alpha))
-        cover += alpha * (1 - cover)
+            alpha *= 1 - coverage(forearms[area], part.size)
+        cover[area] += alpha * (1 - cover[area])
         drawn = cv2.remap(cloth.pixels, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        colours = mix(colours, drawn, alpha / np.maximum(cover, 1e-6))
+        colours[area] = mix(colours[area], drawn, alpha / np.maximum(cover[area], 1e-6))
     return colours, cover
 
 
-def _enlarged(values: Floats, size: Size) -> Floats:
-    return cv2.resize(values.astype(np.float32), size)
+def _enlarged(grid: Floats, cell: Floats, part: Box) -> Floats:
+    """Values on a grid of `cell` pixels, at each pixel of `part`."""
+    to_grid = np.c_[np.diag(1 / cell), (np.array(part[:2]) + 0.5) / cell - 0.5]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    # Two-channel pictures would be interpolated in steps of 1/32, which shows on a large photo.
+    planes = (
+        cv2.warpAffine(each, to_grid, part.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        for each in cv2.split(grid)
+    )
+    return cv2.merge(list(planes))

@@ -27,7 +27,7 @@ def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
     if (difference[away] < _PLAIN).mean() < 0.65:
         return garment
     surely_cloth = (np.abs(gap[..., 0]) > _DEEPEST_SHADOW) | (tint > _SHADOW_TINT)
-    # Pale cloth or a pale stripe can match the ground, so colour only takes away where the cloth nearby clearly does not.
+    # Pale cloth or a pale stripe can match the ground, so colour takes away only beside cloth that does not.
     inner = grow(garment, -5)
     is_distinct = blur_within(difference < 12, inner, 8) < 0.03
     ground_like = is_distinct & (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Flags, Mask, grow, mask_at
+from core.arrays import Box, Flags, Mask, grow, mask_at
 from core.images import Photo
 from core.masks.parts import CLOTHES, WAIST, Category, Joint, Parsing, Part
 from core.masks.regions import filled, regions_where, touching, without_specks
@@ -41,10 +41,16 @@ def front_mask(photo: Photo, parsing: Parsing) -> Mask:
 
 def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     """The garment in a garment photo. A file's own transparency is trusted over the prediction."""
-    if photo.alpha is not None:
-        return photo.alpha
     garment = parsing.where(*CLOTHES) if parsing.kind else filled(parsing.where(category.part))
-    return mask_at(without_specks(garment, 0.1), photo.size)
+    predicted = mask_at(without_specks(garment, 0.1), photo.size)
+    if photo.alpha is None:
+        return predicted
+    opaque = photo.alpha > 127
+    box = Box.around(opaque).slices
+    # Transparent padding round an ordinary photo, or a cut-out of a whole wearer, is not the garment's outline.
+    is_padded = opaque.any() and opaque[box].mean() > 0.98 and 0.1 < (predicted[box] > 0).mean() < 0.8
+    is_worn = parsing.kind is None and parsing.where(Part.SKIN).any() and predicted.any()
+    return np.minimum(predicted, photo.alpha) if is_padded or is_worn else photo.alpha
 
 
 def _carried(parsing: Parsing) -> Flags:

@@ -15,22 +15,25 @@ from core.files import file_digest
 from core.fit.corners import Corners
 from core.images import Photo, load_mask, load_photo, save_image
 from core.masks.parts import Category
-from core.settings import Settings
+from core.request import Request
 
 FORMAT = 1
 DATABASE = "project.sqlite"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL, role TEXT NOT NULL, category TEXT);
-CREATE TABLE placements (model TEXT, garment TEXT, corners TEXT NOT NULL, PRIMARY KEY (model, garment));
+CREATE TABLE placements (
+    model TEXT, garment TEXT, category TEXT, corners TEXT NOT NULL, PRIMARY KEY (model, garment, category)
+);
 CREATE TABLE results (
     id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
-    made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+    edits TEXT NOT NULL, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_PLACEMENT = "model = ? AND garment = ? AND category = ?"
 
 
 class Role(StrEnum):
@@ -52,6 +55,8 @@ class Entry:
         return self.path.stem
 
     def load(self) -> Photo:
+        if not self.path.exists():
+            raise StudioError(f"{self.path} is no longer there: add it again from its new place.")
         if file_digest(self.path) != self.digest:
             raise StudioError(f"{self.path.name} has changed since it was added: add it again.")
         return load_photo(self.path)
@@ -63,6 +68,7 @@ class Result:
     model: str  # digests
     garment: str
     name: str
+    edits: str  # Request.edits_digest
 
 
 class Project:
@@ -71,6 +77,8 @@ class Project:
     def __init__(self, folder: Path) -> None:
         """Opens the project, or starts one if the folder is empty or new."""
         self.folder = folder.resolve()
+        if folder.is_file():
+            raise StudioError(f"{folder} is a file, and a project is a folder.")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             names = [path.name for path in self.folder.iterdir() if not path.name.startswith(".")]
@@ -114,33 +122,39 @@ class Project:
         path = self._mask_path(digest, layer)
         return load_mask(path, size) if path.exists() else None
 
+    def set_correction_aside(self, digest: str, layer: str) -> None:
+        """Keeps a file that cannot be read from being used or overwritten."""
+        path = self._mask_path(digest, layer)
+        path.replace(path.with_suffix(f".{uuid4().hex[:8]}.damaged"))
+
     def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
         save_image(self._mask_path(digest, layer), mask)
 
-    def corners(self, model: str, garment: str) -> Corners | None:
-        rows = self._run("SELECT corners FROM placements WHERE model = ? AND garment = ?", model, garment)
+    def corners(self, model: str, garment: str, category: Category) -> Corners | None:
+        rows = self._run(f"SELECT corners FROM placements WHERE {_PLACEMENT}", model, garment, category)
         return Corners.of(json.loads(rows[0][0])) if rows else None
 
-    def save_corners(self, model: str, garment: str, corners: Corners | None) -> None:
+    def save_corners(self, model: str, garment: str, category: Category, corners: Corners | None) -> None:
+        key = (model, garment, category)
         if corners is None:
-            self._run("DELETE FROM placements WHERE model = ? AND garment = ?", model, garment)
+            self._run(f"DELETE FROM placements WHERE {_PLACEMENT}", *key)
         else:
-            self._run("REPLACE INTO placements VALUES (?, ?, ?)", model, garment, json.dumps(corners.points))
+            self._run("REPLACE INTO placements VALUES (?, ?, ?, ?)", *key, json.dumps(corners.points))
 
     def results(self) -> list[Result]:
-        """Oldest first."""
-        rows = self._run("SELECT id, model, garment, name FROM results ORDER BY rowid")
+        """Newest first."""
+        rows = self._run("SELECT id, model, garment, name, edits FROM results ORDER BY rowid DESC")
         return [Result(self._result_path(key), *rest) for key, *rest in rows]
 
-    def add_result(self, model: Entry, garment: Entry, settings: Settings, pixels: Pixels) -> Result:
+    def add_result(self, model: Entry, garment: Entry, request: Request, pixels: Pixels) -> Result:
         key = uuid4().hex
-        result = Result(self._result_path(key), model.digest, garment.digest, f"{garment.name}_{model.name}")
-        save_image(result.path, pixels)
+        columns = (model.digest, garment.digest, f"{garment.name}_{model.name}", request.edits_digest())
+        save_image(self._result_path(key), pixels)
         self._run(
-            "INSERT INTO results (id, model, garment, name, settings) VALUES (?, ?, ?, ?, ?)",
-            *(key, result.model, result.garment, result.name, json.dumps(asdict(settings))),
+            "INSERT INTO results (id, model, garment, name, edits, settings) VALUES (?, ?, ?, ?, ?, ?)",
+            *(key, *columns, json.dumps(asdict(request.settings))),
         )
-        return result
+        return Result(self._result_path(key), *columns)
 
     def _mask_path(self, digest: str, layer: str) -> Path:
         return self.folder / "masks" / f"{digest}-{layer}.png"

@@ -1,6 +1,6 @@
 """The zoomable view of one picture, with a tool over it."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QEnterEvent,
     QFocusEvent,
@@ -23,6 +23,8 @@ _ZOOM_LIMITS = (0.01, 40.0)
 
 
 class Canvas(QWidget):
+    released = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.picture: CanvasPicture | None = None
@@ -33,7 +35,7 @@ class Canvas(QWidget):
         self._fitted: QRectF | None = None  # what is kept in view, until the user zooms or pans
         self._held: set[int] = set()
         self._panning_from: QPointF | None = None
-        self._using_tool = False
+        self.using_tool = False
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 320)
@@ -60,9 +62,10 @@ class Canvas(QWidget):
         self.update()
 
     def finish_gesture(self) -> None:
-        if self._using_tool:
-            self._using_tool = False
+        if self.using_tool:
+            self.using_tool = False
             self.tool.release()
+            self.released.emit()
 
     def fit(self) -> None:
         if self.picture:
@@ -70,7 +73,7 @@ class Canvas(QWidget):
 
     def refit(self) -> None:
         """Fits again, unless the user has chosen a view."""
-        if self._fitted and not self._using_tool:
+        if self._fitted and not self.using_tool:
             self.fit()
 
     def actual_size(self) -> None:
@@ -105,7 +108,7 @@ class Canvas(QWidget):
         if event.button() == Qt.MouseButton.MiddleButton or Qt.Key.Key_Space in self._held:
             self._panning_from = event.position()
         elif event.button() == Qt.MouseButton.LeftButton and self.picture:
-            self._using_tool = True
+            self.using_tool = True
             self.tool.press(self._in_photo(event), self._zoom)
         self._update_cursor()
 
@@ -113,7 +116,7 @@ class Canvas(QWidget):
         if self._panning_from is not None:
             self._move(self._zoom, self._origin + event.position() - self._panning_from)
             self._panning_from = event.position()
-        elif self._using_tool:
+        elif self.using_tool:
             self.tool.drag(self._in_photo(event), self._zoom)
         else:
             self.tool.hover(self._in_photo(event), self._zoom)

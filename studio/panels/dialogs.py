@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from core.images import PHOTO_SUFFIXES
+from core.images import PHOTO_SUFFIXES, has_image_suffix
 
 
 async def answer(dialog: QDialog) -> int:
@@ -39,7 +39,10 @@ async def choose_picture_name(parent: QWidget, title: str, stem: str) -> Path | 
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("png")
     dialog.selectFile(f"{stem}.png")
-    return next(iter(await _chosen(dialog)), None)
+    path = next(iter(await _chosen(dialog)), None)
+    if path and not has_image_suffix(path):  # a name with a dot in it, such as "size 12.5"
+        return await choose_picture_name(parent, title, str(path))
+    return path
 
 
 async def _chosen(dialog: QFileDialog) -> list[Path]:

@@ -1,7 +1,7 @@
 """Steps 1 and 2: correct a model's masks, and a garment's cut-out."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QColor
+from PySide6.QtGui import QActionGroup, QColor, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from core.masks.parts import Category
@@ -15,6 +15,7 @@ from studio.state.open_photo import Layer
 from studio.state.session import Session
 
 _OVERLAY_COLOURS = (QColor("#ff2d95"), QColor("#00d0ff"))
+_KINDS = {Category.UPPER: "Top", Category.LOWER: "Bottom", Category.DRESS: "Dress"}
 _HINTS = {
     Layer.REPLACE: "The coloured area comes off. Brush in any of the old garment that it misses.",
     Layer.FRONT: "The coloured area stays in front of the new garment: hair, hands, a bag.",
@@ -22,10 +23,15 @@ _HINTS = {
 }
 
 
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # a zoom that strays onto it must not change it
+
+
 class MaskStep(StepPanel):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
-        self.choice = choice = QComboBox()
+        self.choice = choice = _Choice()
         self._tip = BrushTip()
         self.brush = action(self, "Brush", lambda: self._set_erasing(False), ["B"], "brush", checkable=True)
         self.eraser = action(self, "Erase", lambda: self._set_erasing(True), ["E"], "eraser", checkable=True)
@@ -61,7 +67,7 @@ class MaskStep(StepPanel):
         under = opened.photo.pixels[::16, ::16][mask.live[::16, ::16] > 0]
         is_reddish = under.size and under[:, 0].mean() > under[:, 1].mean() + 20
         self.canvas.use_tool(Brush(mask, self._tip, _OVERLAY_COLOURS[1 if is_reddish else 0]))
-        self.history_changed.emit(opened.history)
+        self.history_changed.emit(mask.history)
         self.said.emit(
             _HINTS[self.layer] if under.size else "Nothing was found here. Brush the area in, if there is one."
         )
@@ -88,12 +94,16 @@ class ModelStep(MaskStep):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
         self.choice.setAccessibleName("Mask to edit")
-        self.choice.addItems(["What comes off", "What stays in front"])
+        self.choice.addItems(["Comes off for a bottom", "Stays in front"])
         self.choice.currentIndexChanged.connect(session.changed)
 
     @property
     def layer(self) -> Layer:
         return (Layer.REPLACE, Layer.FRONT)[self.choice.currentIndex()]
+
+    async def enter(self, photo: CanvasPicture) -> None:
+        self.choice.setItemText(0, f"Comes off for a {_KINDS[self.session.category].lower()}")
+        await super().enter(photo)
 
 
 class GarmentStep(MaskStep):
@@ -103,7 +113,7 @@ class GarmentStep(MaskStep):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
         self.choice.setAccessibleName("Kind of garment")
-        self.choice.addItems(["Top", "Trousers or skirt", "Dress"])
+        self.choice.addItems(list(_KINDS.values()))
         self.choice.activated.connect(lambda index: session.set_category(list(Category)[index]))
 
     @property

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from core.project.store import Role
 from studio.panels.controls import action, button, label, row
@@ -28,9 +28,11 @@ class PhotoPanel(QWidget):
         self._title = label(style="heading")
         self.gallery = Gallery(self._listed, f"{role}s", f"Drop {role} photos or folders here.")
         self.gallery.picked.connect(lambda at: session.choose(self._listed.items[at]))
-        self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        action(self.gallery, f"Move to {self._other_role.title()}s", self._move)
-        action(self.gallery, "Remove from Project", self._remove)
+        self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.gallery.customContextMenuRequested.connect(self._show_menu)
+        self._menu = QMenu(self)
+        self._menu.addAction(f"Move to {self._other_role.title()}s", self._move)
+        self._menu.addAction("Remove from Project", self._remove)
         self.add = action(self, f"Add {role.title()} Photos…", lambda: session.workers.start(self._add()), icon="plus")
         self.add.setIconText("Add")
         layout = QVBoxLayout(self)
@@ -54,6 +56,10 @@ class PhotoPanel(QWidget):
     async def _add(self) -> None:
         if paths := await choose_photos(self, f"Add {self._role} photos"):
             await self._session.catalog.add(paths, self._role)
+
+    def _show_menu(self, at: QPoint) -> None:
+        if self.gallery.indexAt(at).isValid():
+            self._menu.popup(self.gallery.viewport().mapToGlobal(at))
 
     def _move(self) -> None:
         if entry := self._session.chosen(self._role):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from core.images import load_photo
+from core.project.store import Role
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.preview import Preview
 from studio.canvas.view import Canvas
@@ -21,20 +22,38 @@ class ResultStep(StepPanel):
         self.lay_out(row(button(self.compare), None))
 
     async def enter(self, photo: CanvasPicture) -> None:
-        session, running = self.session, self.session.runner.pair
-        if running and session.pair and running.placement is session.pair.placement:
+        session = self.session
+        if self._is_running:
             preview = Preview()
             session.runner.stepped.connect(preview.show_step)
             self.canvas.use_tool(preview)
             self.said.emit("The preview is rough. The finished picture has the photo's full detail.")
-        elif session.result:
-            self.canvas.show_picture(await session.workers.on_cpu(_picture, session.result.path))
-            if self.compare.isChecked():
-                self.canvas.use_tool(Wipe(photo))
-            self.said.emit("Hold Tab to see the original. Export when you are happy with it.")
-        elif session.pair:
-            self.canvas.show_picture(None, "Press Run to try this garment on this model.")
+        elif not await self.show_result(photo) and session.pair:
+            busy = "Another try-on is running. " if session.runner.pair else ""
+            self.canvas.show_picture(None, f"{busy}Press Run to try this garment on this model.")
             self.said.emit("")
+
+    async def show_result(self, photo: CanvasPicture | None) -> bool:
+        """False if there is none. A result outlives its photos, so `photo` may be missing, or another model's."""
+        session, result, pair = self.session, self.session.result, self.session.pair
+        if result is None:
+            return False
+        model = session.chosen(Role.MODEL)
+        self.canvas.original = before = photo if model and model.digest == result.model else None
+        self.canvas.show_picture(await session.workers.on_cpu(_picture, result.path))
+        if before and self.compare.isChecked():
+            self.canvas.use_tool(Wipe(before))
+        self.said.emit(f"{'Hold Tab to see the original. ' if before else ''}Export when you are happy with it.")
+        if pair and (pair.model.digest, pair.garment.digest) == (result.model, result.garment):
+            request = await pair.request()
+            if await session.workers.on_cpu(request.edits_digest) != result.edits:
+                self.said.emit("This was made before your last change. Press Run to make it again.")
+        return True
+
+    @property
+    def _is_running(self) -> bool:
+        running, chosen = self.session.runner.pair, self.session.pair
+        return bool(running and chosen and running.placement is chosen.placement)
 
 
 def _picture(path: Path) -> CanvasPicture:

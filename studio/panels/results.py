@@ -51,5 +51,5 @@ class ResultsPanel(QWidget):
     async def _export_all(self) -> None:
         if folder := await choose_folder(self, "Export the newest result of each pair to"):
             self.said.emit("Exporting…")
-            written = await self._session.workers.on_cpu(export_set, self._listed.items[::-1], folder)
+            written = await self._session.workers.on_cpu(export_set, self._listed.items.copy(), folder)
             self.said.emit(f"Exported {len(written)} {'picture' if len(written) == 1 else 'pictures'} to {folder}")

@@ -28,6 +28,7 @@ class Workspace(QWidget):
         self._session = session
         self._showing: asyncio.Task[None] | None = None
         self._pictures: WeakKeyDictionary[Photo, CanvasPicture] = WeakKeyDictionary()
+        self._behind = False
         self._histories = QUndoGroup(self)
         self.canvas = canvas = Canvas()
         self.steps: list[StepPanel] = [
@@ -67,7 +68,9 @@ class Workspace(QWidget):
         layout.addWidget(row(self._controls, *shared))
         layout.addWidget(canvas, 1)
         self.tabs.currentChanged.connect(self._refresh)
-        session.changed.connect(self._refresh)
+        self.tabs.currentChanged.connect(lambda: canvas.setFocus())
+        session.changed.connect(self._refresh_when_free)
+        canvas.released.connect(self._catch_up)
         session.runner.started.connect(lambda: self.go_to(ResultStep))
         session.runner.ended.connect(self._after_run)
         self._refresh()
@@ -80,6 +83,16 @@ class Workspace(QWidget):
         if isinstance(self.step, kind):
             self._refresh()
         self.tabs.setCurrentIndex([type(step) for step in self.steps].index(kind))
+
+    def _refresh_when_free(self) -> None:
+        """The other photo may finish loading in the middle of a stroke."""
+        self._behind = True
+        if not self.canvas.using_tool:
+            self._refresh()
+
+    def _catch_up(self) -> None:
+        if self._behind:
+            self._refresh()
 
     def _after_run(self) -> None:
         if isinstance(self.step, ResultStep) and not self._session.workers.closing.is_set():
@@ -98,6 +111,7 @@ class Workspace(QWidget):
         self._histories.setActiveStack(history)  # type: ignore[arg-type]
 
     def _refresh(self) -> None:
+        self._behind = False
         if self._showing:
             self._showing.cancel()
         self.canvas.use_tool(Tool())
@@ -114,8 +128,9 @@ class Workspace(QWidget):
         for role in [step.role] if isinstance(step, MaskStep) else Role:
             problem = session.problems.get(role) if session.chosen(role) else f"Add a {role} photo to go on."
             if problem:
-                self.canvas.show_picture(None, problem)
-                self.said.emit("")
+                if not (isinstance(step, ResultStep) and await step.show_result(None)):
+                    self.canvas.show_picture(None, problem)
+                    self.said.emit("")
                 return
         self.said.emit("Finding the clothes…")
         if (photo := session.photos.get(step.role)) is None:

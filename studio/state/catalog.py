@@ -17,6 +17,7 @@ from studio.state.workers import Workers
 
 class Catalog(QObject):
     adding = Signal(int, int)  # photos done, of how many
+    put_in = Signal(Entry)
     refused = Signal(list)  # a sentence for each file that could not be added
 
     def __init__(self, project: Project, workers: Workers, predictor: Predictor) -> None:
@@ -60,6 +61,7 @@ class Catalog(QObject):
         else:
             listed.replace(row, entry)
         self._workers.save(self._project.save_entry, entry)
+        self.put_in.emit(entry)
 
     def remove(self, entry: Entry) -> None:
         row = self.row_of(entry)

@@ -24,7 +24,7 @@ class _Change(QUndoCommand):
         self._revert()
 
 
-def new_history() -> QUndoStack:
+def _new_history() -> QUndoStack:
     history = QUndoStack()
     history.setUndoLimit(_UNDO_STEPS)
     return history
@@ -33,11 +33,11 @@ def new_history() -> QUndoStack:
 class EditableMask(QObject):
     changed = Signal()
 
-    def __init__(self, mask: Mask, history: QUndoStack) -> None:
+    def __init__(self, mask: Mask) -> None:
         super().__init__()
         self.committed = mask  # replaced, never changed, so that other threads can read it
         self.live = mask.copy()  # tools draw here, and the canvas shows it
-        self._history = history
+        self.history = _new_history()
 
     def commit(self, text: str) -> None:
         """Makes what was drawn on `live` one undo step."""
@@ -50,7 +50,7 @@ class EditableMask(QObject):
             self.changed.emit()
 
         if before.size:
-            self._history.push(_Change(text, lambda: put(after), lambda: put(before)))
+            self.history.push(_Change(text, lambda: put(after), lambda: put(before)))
 
     def set(self, mask: Mask, text: str) -> None:
         np.copyto(self.live, mask)
@@ -66,7 +66,7 @@ class Placement(QObject):
     def __init__(self, corners: Corners | None) -> None:
         super().__init__()
         self.committed = self.live = corners
-        self.history = new_history()
+        self.history = _new_history()
 
     def drag(self, corners: Corners | None) -> None:
         self.live = corners

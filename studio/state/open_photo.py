@@ -1,15 +1,16 @@
-"""A photo that is open for work, with its masks and their undo history."""
+"""A photo that is open for work, with its masks."""
 
 from enum import StrEnum
 
 from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Mask
+from core.errors import StudioError
 from core.images import Photo
 from core.masks.layers import cutout_mask, front_mask, replace_mask
 from core.masks.parts import Category, Parsing
 from core.project.store import Project
-from studio.state.edits import EditableMask, new_history
+from studio.state.edits import EditableMask
 from studio.state.workers import Workers
 
 
@@ -29,7 +30,6 @@ class OpenPhoto(QObject):
     def __init__(self, digest: str, photo: Photo, parsing: Parsing, project: Project, workers: Workers) -> None:
         super().__init__()
         self.digest, self.photo, self.parsing = digest, photo, parsing
-        self.history = new_history()
         self._project, self._workers = project, workers
         self._masks: dict[str, EditableMask] = {}
 
@@ -42,14 +42,28 @@ class OpenPhoto(QObject):
         """The user's correction if there is one, and else the prediction."""
         name = layer.saved_name(category)
         if name not in self._masks:
-            mask = await self._workers.on_disk(self._project.correction, self.digest, name, self.photo.size)
+            mask = await self._workers.on_disk(self._correction, name)
             if mask is None:
                 mask = await self._workers.on_cpu(self.predicted, layer, category)
             self._masks.setdefault(name, self._editable(name, mask))
         return self._masks[name]
 
+    def forget_predictions(self) -> None:
+        """A worn garment's cut-out depends on its category."""
+        self._masks = {name: mask for name, mask in self._masks.items() if mask.history.count()}
+
+    def _correction(self, name: str) -> Mask | None:
+        try:
+            return self._project.correction(self.digest, name, self.photo.size)
+        except StudioError:
+            self._project.set_correction_aside(self.digest, name)
+            self._workers.failed.emit(
+                f"A corrected mask of {self.photo.name} is damaged, so the predicted one is used."
+            )
+            return None
+
     def _editable(self, name: str, mask: Mask) -> EditableMask:
-        editable, saved = EditableMask(mask, self.history), mask
+        editable, saved = EditableMask(mask), mask
 
         def save_newest() -> None:
             nonlocal saved

@@ -19,7 +19,7 @@ class Runner(QObject):
 
     def __init__(self, project: Project, workers: Workers) -> None:
         super().__init__()
-        self.results = PictureList(workers, project.results()[::-1])
+        self.results = PictureList(workers, project.results())
         self.pair: Pair | None = None  # while it runs
         self._project, self._workers = project, workers
         self._cancel = Event()
@@ -40,7 +40,7 @@ class Runner(QObject):
             steps = try_on(request, self._cancel)
             while isinstance(outcome := await self._workers.on_device(advance, steps), Step):
                 self.stepped.emit(outcome)
-            result = await self._workers.on_disk(self._project.add_result, model, garment, request.settings, outcome)
+            result = await self._workers.on_disk(self._project.add_result, model, garment, request, outcome)
             self.results.insert(0, result)
         finally:
             self.pair = None

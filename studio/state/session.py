@@ -19,6 +19,7 @@ from studio.state.predictor import Predictor
 from studio.state.runner import Runner
 from studio.state.workers import Workers
 
+PlacementKey = tuple[str, str, Category]
 _OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed, and their undo history with them
 
 
@@ -44,12 +45,14 @@ class Session(QObject):
         self._chosen_result: Result | None = None
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
-        self._placements: dict[tuple[str, str], Placement] = {}
+        self._placements: dict[PlacementKey, Placement] = {}
+        self.runner.ended.connect(self._prefer_newest_result)
+        self.catalog.put_in.connect(self._after_put)
         for role, listed in self.catalog.lists.items():
-            for signal in (listed.rowsInserted, listed.rowsRemoved):
-                signal.connect(lambda *_, role=role: self._keep_a_choice(role))
-            if entry := self.chosen(role) or next(iter(listed.items), None):
+            listed.rowsRemoved.connect(lambda _, row, __, role=role: self._keep_a_choice(role, row))
+            if entry := self.chosen(role):
                 self.choose(entry)
+            self._keep_a_choice(role)
 
     def chosen(self, role: Role) -> Entry | None:
         entry = self.catalog.find(self._chosen.get(role))
@@ -91,6 +94,8 @@ class Session(QObject):
     def set_category(self, category: Category) -> None:
         if entry := self.chosen(Role.GARMENT):
             self.catalog.put(replace(entry, category=category))
+            if garment := self.opened(Role.GARMENT):
+                garment.forget_predictions()
             self._update()
 
     def run(self) -> None:
@@ -109,11 +114,19 @@ class Session(QObject):
         if opening := self._opening.pop(role, None):
             opening.cancel()
 
-    def _keep_a_choice(self, role: Role) -> None:
+    def _after_put(self, entry: Entry) -> None:
+        if self.chosen(entry.role) is None or (self.chosen(entry.role) == entry and entry.role in self.problems):
+            self.choose(entry)
+
+    def _prefer_newest_result(self, result: Result | None) -> None:
+        if result:
+            self._chosen_result = None
+
+    def _keep_a_choice(self, role: Role, row: int = 0) -> None:
         if self.chosen(role):
             return
         if items := self.catalog.lists[role].items:
-            self.choose(items[0])
+            self.choose(items[min(row, len(items) - 1)])
         else:
             self._let_go(role)
             self._update()
@@ -134,15 +147,19 @@ class Session(QObject):
 
     def _update(self) -> None:
         model, garment = (self.opened(role) for role in Role)
-        self.pair = None
-        if model and garment:
-            self.pair = Pair(model, garment, self.category, self._placement(model.digest, garment.digest), self.workers)
+        if not (model and garment):
+            self.pair = None
+        elif not self.pair or (self.pair.model, self.pair.garment, self.pair.category) != (
+            model,
+            garment,
+            self.category,
+        ):
+            placement = self._placement(model.digest, garment.digest, self.category)
+            self.pair = Pair(model, garment, self.category, placement, self.workers)
         self.changed.emit()
 
-    def _placement(self, model: str, garment: str) -> Placement:
-        if (model, garment) not in self._placements:
-            placement = self._placements[model, garment] = Placement(self.project.corners(model, garment))
-            placement.changed.connect(
-                lambda: self.workers.save(self.project.save_corners, model, garment, placement.committed)
-            )
-        return self._placements[model, garment]
+    def _placement(self, *key: *PlacementKey) -> Placement:
+        if key not in self._placements:
+            placement = self._placements[key] = Placement(self.project.corners(*key))
+            placement.changed.connect(lambda: self.workers.save(self.project.save_corners, *key, placement.committed))
+        return self._placements[key]

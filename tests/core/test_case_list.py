@@ -43,6 +43,7 @@ def test_a_name_cannot_leave_the_folder_or_break_windows(tmp_path):
     ("text", "encoding", "cause"),
     [
         ("person,top\na,b", "utf-8", "no header row"),
+        ('model,garment\n"a,b\nc,d\n', "utf-8", "never closed"),
         ("model,garment\n", "utf-8", "lists no cases"),
         ("model,garment\nröd,b", "cp1252", "not UTF-8"),
     ],

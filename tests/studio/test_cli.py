@@ -82,6 +82,13 @@ def test_mask_writes_black_and_white_at_the_photos_size(pair, tmp_path, category
     assert (mask[600, 450], mask[1100, 380]) == (chest, thigh)
 
 
+@pytest.mark.parametrize("word", ["bacth", "doctor"])
+def test_a_mistyped_command_makes_no_project(tmp_path, monkeypatch, word):
+    monkeypatch.chdir(tmp_path)
+    assert tryon(word) == 2
+    assert not list(tmp_path.iterdir())
+
+
 def test_demo_tries_on_every_sample_garment(tmp_path):
     assert tryon("demo", "-o", tmp_path, "--engine", "instant") == 0
     assert len(list(tmp_path.glob("*.png"))) == 8

@@ -15,7 +15,7 @@ from core.diffusion.backbone import Backbone
 from core.errors import StudioError
 from core.images import load_photo
 from core.project.store import Role
-from studio.app import show_projects, starting_project
+from studio.app import show_projects
 from studio.canvas.brush import Brush
 from studio.canvas.corners import CornerTool
 from studio.canvas.wipe import Wipe
@@ -189,9 +189,10 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
             await user.press("Ctrl+Return")
             await user.settle()
             assert session.result is session.runner.results.items[0]
+            assert "last change" not in window.status.hint.text()
             assert window.notice.isHidden()
 
-        async with studio(starting_project()) as user:
+        async with studio(None) as user:
             assert [user.session.chosen(role).name for role in Role] == ["umber-in-white-tank", "riviera-tee"]
             request = await user.session.pair.request()
             assert np.array_equal(request.outfit[0].replace, corrected)
@@ -204,7 +205,7 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
 
 def test_the_first_start_opens_the_samples_and_a_run_can_be_cancelled(play, studio, until):
     async def job():
-        async with studio(starting_project()) as user:
+        async with studio(None) as user:
             assert isinstance(user.canvas.tool, Brush)
             assert user.canvas.tool.mask.committed.any()
             steps = []
@@ -224,7 +225,7 @@ def test_the_first_start_opens_the_samples_and_a_run_can_be_cancelled(play, stud
 
 def test_an_undo_is_saved_and_stays_with_its_own_photo(play, studio):
     async def job():
-        async with studio(starting_project()) as user:
+        async with studio(None) as user:
             first = user.canvas.tool.mask
             user.drag((50, 50), (90, 50))
             user.drag((50, 250), (90, 250))
@@ -235,7 +236,7 @@ def test_an_undo_is_saved_and_stays_with_its_own_photo(play, studio):
             await user.press("A")
             await user.settle()
             await user.press("Ctrl+Z")
-        async with studio(starting_project()) as user:
+        async with studio(None) as user:
             assert user.canvas.tool.mask.committed[[50, 250], 70].tolist() == [255, 0]
 
     play(job())
@@ -243,7 +244,7 @@ def test_an_undo_is_saved_and_stays_with_its_own_photo(play, studio):
 
 def test_the_brush_lands_under_the_pointer_after_zooming_and_panning(play, studio):
     async def job():
-        async with studio(starting_project()) as user:
+        async with studio(None) as user:
             canvas, at = user.canvas, QPointF(user.on_screen((100, 100)))
             wheel = QWheelEvent(at, at, QPoint(), QPoint(0, 1200), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
             QApplication.sendEvent(canvas, wheel)
@@ -277,8 +278,66 @@ def test_dropped_photos_are_sorted_and_bad_ones_named(play, studio, sample, tmp_
             assert isinstance(user.canvas.tool, CornerTool)
         (tmp_path / "mixed" / "tan-in-black-dress.jpg").unlink()
         async with studio(tmp_path / "project") as user:
-            assert "tan-in-black-dress.jpg cannot be read" in user.canvas.note
+            assert "tan-in-black-dress.jpg is no longer there" in user.canvas.note
+            await user.drop(user.window, sample("tan-in-black-dress"))
+            assert user.window.status.run.isEnabled()
             with pytest.raises(StudioError, match="open in another window"):
                 Session(tmp_path / "project")
+
+    play(job())
+
+
+def test_undo_acts_only_on_the_mask_in_view_and_loading_does_not_cut_a_stroke(play, studio):
+    async def job():
+        async with studio(None) as user:
+            worn = user.canvas.tool.mask
+            user.drag((50, 50), (90, 50), release=False)
+            user.session.choose(user.session.catalog.lists[Role.GARMENT].items[4])
+            await user.settle()
+            user.qtbot.mouseMove(user.canvas, user.on_screen((200, 50)))
+            user.qtbot.mouseRelease(user.canvas, LEFT)
+            assert worn.committed[50, 180] == 255
+            user.window.workspace.step.choice.setCurrentIndex(1)
+            await user.settle()
+            await user.press("Ctrl+Z")
+            assert worn.committed[50, 180] == 255
+
+    play(job())
+
+
+def test_a_result_says_when_it_is_out_of_date_and_outlives_its_photos(play, studio):
+    async def job():
+        async with studio(None) as user:
+            await user.press("Ctrl+Return")
+            await user.settle()
+            await user.press("B")
+            await user.settle()
+            user.drag((50, 50), (90, 50))
+            await user.press("4")
+            await user.settle()
+            assert "before your last change" in user.window.status.hint.text()
+            user.session.catalog.remove(user.session.chosen(Role.MODEL))
+            user.window.results.gallery.picked.emit(0)
+            await user.settle()
+            assert user.canvas.picture is not None
+            assert user.canvas.original is None  # not the other mannequin
+
+    play(job())
+
+
+def test_damaged_files_are_reported_and_the_studio_still_works(play, studio, tmp_path):
+    async def job():
+        async with studio(None) as user:
+            user.drag((50, 50), (90, 50))
+        next((tmp_path / "Sample catalog" / "masks").iterdir()).write_bytes(b"half")
+        async with studio(None) as user:
+            assert "mask of umber-in-white-tank.jpg is damaged" in user.window.notice.text.toPlainText()
+            assert user.canvas.tool.mask.committed.any()
+        async with studio(tmp_path / "other"):
+            pass
+        (tmp_path / "other" / "project.sqlite").write_bytes(b"not a database")
+        async with studio(None) as user:
+            assert "project.sqlite cannot be used" in user.window.notice.text.toPlainText()
+            assert user.session.project.folder.name == "Sample catalog"
 
     play(job())

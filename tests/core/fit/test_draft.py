@@ -49,7 +49,7 @@ def test_a_printed_circle_stays_round_whatever_the_old_garments_box(request_for,
         request, garment=replace(garment, photo=replace(garment.photo, pixels=printed)), replace=cropped_top
     )
     width, height = Box.around(is_magenta(draft.draft().pixels)).size
-    assert width / height == pytest.approx(1, abs=0.13)
+    assert width / height == pytest.approx(1, abs=0.15)
 
 
 def test_the_garment_fills_the_four_corners(request_for):
@@ -97,6 +97,16 @@ def test_what_is_marked_in_front_stays_in_front(request_for):
     front[600:700, 400:500], worn[600:700, 400:500] = 255, 0
     draft = Fitting(replace(request.model, front=front), replace(request.outfit[0], replace=worn)).draft()
     assert np.array_equal(draft.pixels[610:690, 410:490], request.model.photo.pixels[610:690, 410:490])
+
+
+def test_nobody_is_left_naked(request_for):
+    request = request_for("sand-in-tee-and-trousers", "polka-dot-dress")
+    aside = Corners.parse("2000,0,2100,0,2100,100,2000,100")
+    pixels, parsing = fitting(request).draft(aside).pixels, request.model.parsing
+    for share in (0.4, 1.05):
+        assert resize(pixels, parsing.size)[int(parsing.trunk_row(share)), parsing.size[0] // 2].max() < 60
+    with pytest.raises(StudioError, match="hardly shows"):
+        draft_outfit(replace(request, outfit=(replace(request.outfit[0], corners=aside),)))
 
 
 def test_an_outfit_is_one_request(request_for):

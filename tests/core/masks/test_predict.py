@@ -41,6 +41,12 @@ def test_transparency_is_the_cutout(sample):
     assert np.array_equal(cutout_mask(cut, parse(photo), Category.UPPER), alpha)
 
 
+def test_transparent_padding_is_not_the_cutout(sample):
+    photo = load_photo(sample("riviera-tee"))
+    padded = Photo("padded.png", photo.pixels, np.pad(np.full((1160, 860), 255, np.uint8), 20))
+    assert np.array_equal(*(cutout_mask(each, parse(photo), Category.UPPER) for each in (padded, photo)))
+
+
 def test_a_dress_is_split_at_the_waist_for_separates(sample):
     photo = load_photo(sample("tan-in-black-dress"))
     parsing = parse(photo)

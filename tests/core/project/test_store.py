@@ -13,7 +13,6 @@ from core.images import load_photo, save_image
 from core.project.export import export_result, export_set
 from core.project.importing import add_samples
 from core.project.store import DATABASE, Entry, Project, Role
-from core.settings import Settings
 
 
 def shade(value):
@@ -37,7 +36,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         (garment.digest, "cutout", 4200),
     ):
         assert np.count_nonzero(project.correction(digest, layer, (90, 120))) == area
-    assert project.corners(model.digest, garment.digest) == Corners(((20, 35), (70.5, 35), (68, 90), (22, 90)))
+    assert project.corners(model.digest, garment.digest, "upper") == Corners(((20, 35), (70.5, 35), (68, 90), (22, 90)))
     (result,) = project.results()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
 
@@ -73,11 +72,11 @@ def test_a_changed_photo_is_not_given_its_old_masks(tmp_path):
         added.load()
 
 
-def test_export_takes_each_pairs_newest_result_and_overwrites_nothing(tmp_path):
+def test_export_takes_each_pairs_newest_result_and_overwrites_nothing(tmp_path, request_for):
     project = Project(tmp_path / "project")
     model, garment = entry(tmp_path, "O'Neil.png", Role.MODEL), entry(tmp_path, "tee.png", Role.GARMENT, 1)
     project.save_entry(model)
-    results = [project.add_result(model, garment, Settings(), shade(value)) for value in (10, 20)]
+    results = [project.add_result(model, garment, request_for(), shade(value)) for value in (10, 20)]
     written = [path for _ in range(2) for path in export_set(project.results(), tmp_path / "out")]
     assert [path.name for path in written] == ["tee_O'Neil.png", "tee_O'Neil-2.png"]
     assert np.array_equal(load_photo(written[0]).pixels, shade(20))
