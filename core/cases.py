@@ -22,6 +22,7 @@ class Case:
     model_mask: Path | None = None
     garment_mask: Path | None = None
     corners: Corners | None = None
+    tucked: bool | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -48,7 +49,7 @@ class CaseReader:
             replace = replace_mask(model_photo, person, category)
         if cutout is None:
             cutout = cutout_mask(garment_photo, clothing, category)
-        dressing = Dressing(Garment(garment_photo, clothing, cutout, category), replace, case.corners)
+        dressing = Dressing(Garment(garment_photo, clothing, cutout, category), replace, case.corners, case.tucked)
         return Request(Model(model_photo, person, front_mask(model_photo, person)), (dressing,), settings)
 
     def _parse(self, path: Path) -> Parsing:

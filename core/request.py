@@ -34,6 +34,7 @@ class Dressing:
     garment: Garment
     replace: Mask  # what comes off the model
     corners: Corners | None = None  # None takes the proposed ones
+    tucked: bool | None = None  # for a top; None styles it as the model's own was
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +44,12 @@ class Request:
     settings: Settings = field(default_factory=Settings)
 
     def edits_digest(self) -> str:
-        """Covers all that a user can change for a pair of photos: masks, categories and corners."""
+        """Covers all that a user can change for a pair of photos: masks, categories, tucking and corners."""
         digest = hashlib.sha256(np.ascontiguousarray(self.model.front).data)
         for dressing in self.outfit:
             for mask in (dressing.replace, dressing.garment.cutout):
                 digest.update(np.ascontiguousarray(mask).data)
-            digest.update(f"{dressing.garment.category} {dressing.corners and dressing.corners.points}".encode())
+            digest.update(
+                f"{dressing.garment.category} {dressing.tucked} {dressing.corners and dressing.corners.points}".encode()
+            )
         return digest.hexdigest()

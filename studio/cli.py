@@ -69,6 +69,7 @@ def run(
     corners: Annotated[
         str | None, typer.Option(metavar="x,y,x,y,x,y,x,y", help="Clockwise from the top left, in model pixels.")
     ] = None,
+    tuck: Annotated[bool | None, typer.Option(help="Tuck a top in. Default: as the model's own is worn.")] = None,
     previews: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each step's preview here.")] = None,
 ) -> None:
     """Try one garment on one model."""
@@ -76,7 +77,9 @@ def run(
     from core.fit.corners import Corners
     from studio.commands import run_case
 
-    case = Case(model, garment, category, model_mask, garment_mask, None if corners is None else Corners.parse(corners))
+    placed = None if corners is None else Corners.parse(corners)
+    # A caller who gives corners cannot see the waistband, and expects the garment to reach them.
+    case = Case(model, garment, category, model_mask, garment_mask, placed, False if placed and not tuck else tuck)
     run_case(case, Settings(engine, backbone, speed, seed, not no_finish), out, previews)
 
 

@@ -9,7 +9,9 @@ from core.fit.body import Body
 from core.fit.pattern import Pattern
 from core.masks.parts import WAIST, Category, Joint
 
-MOST_STRETCH = 0.1  # how far the length may follow the old garment's box before a print looks squashed
+_LENGTH_SAY = (0.95, 1.25)  # how far a garment's length may overrule its chest in setting the scale
+MOST_RESIZE = 0.1  # how far the whole garment may follow the old one's box before its cut changes
+MOST_STRETCH = 0.06  # how far the length may follow the old garment's box before a print looks squashed
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Alignment:
         return self.on_garment[0] + (x - self.on_body[0]) / self.width_scale, self.garment_row(y)
 
 
-def align(pattern: Pattern, body: Body, worn: Flags) -> Alignment:
+def align(pattern: Pattern, body: Body, worn: Flags, tucked: bool) -> Alignment:
     """`worn` is the garment that comes off. Shoulders or waistband give the scale, as in the paper."""
     parsing, box = body.parsing, pattern.box
     worn_box = Box.around(worn & ~parsing.arms)
@@ -45,9 +47,12 @@ def align(pattern: Pattern, body: Body, worn: Flags) -> Alignment:
         own_top, top = _shoulder_rows(pattern, body, scale)
         centre = float(parsing.pair(Joint.LEFT_SHOULDER)[:, 0].mean() + body.trunk.centre[0]) / 2
     box_scale = (worn_box.bottom - top) / max(box.bottom - own_top, 1)
-    if worn_box.bottom >= parsing.size[1] - 1:
-        box_scale = max(box_scale, scale)  # the frame cuts the old garment short
-    length_scale = float(np.clip(box_scale, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
+    if tucked or worn_box.bottom >= parsing.size[1] - 1:
+        box_scale = max(box_scale, scale)  # a waistband or the frame cuts the old garment short
+    # The width must still cover the body, so a shorter length squashes prints: it has a limit of its own.
+    shortest = scale * (1 - MOST_RESIZE)
+    scale *= float(np.clip((max(box_scale, 0) / scale) ** 0.5, 1 - MOST_RESIZE, 1 + MOST_RESIZE))
+    length_scale = float(np.clip(box_scale, max(shortest, scale * (1 - MOST_STRETCH)), scale * (1 + MOST_STRETCH)))
     return Alignment((float(pattern.trunk.centre[0]), own_top), (centre, top), scale, length_scale)
 
 
@@ -55,7 +60,7 @@ def _chest_scale(pattern: Pattern, body: Body) -> float:
     """Chest to chest, but larger for a garment that is cut wide: one that reaches its wearer's hips all the same."""
     by_chest = max(body.trunk.radius[0], 0.43 * body.unit) / pattern.trunk.radius[0]
     by_length = body.parsing.trunk_length / pattern.garment.parsing.trunk_length
-    return float(by_chest * np.clip((by_length / by_chest) ** 0.6, 0.95, 1.25))
+    return float(by_chest * np.clip((by_length / by_chest) ** 0.6, *_LENGTH_SAY))
 
 
 def _hip_scale(pattern: Pattern, body: Body, top: float) -> float:

@@ -54,7 +54,15 @@ def _armpit(half: Flags, notches: Flags, size: float) -> tuple[int, int] | None:
     above = np.maximum(rows - int(0.1 * size), 0)
     overhung = (reach[above] - columns > _LEAST_SLEEVE * size) & half[above, columns]
     open_below = ~half[np.minimum(rows + int(0.08 * size), len(half) - 1), columns]
-    possible = overhung & open_below & (columns > 0.45 * size) & (rows > top + 0.45 * size) & (rows < top + 3.2 * size)
+    beside_trunk = half[rows, (0.45 * columns).astype(int)] & half[rows, (0.75 * columns).astype(int)]
+    possible = (
+        overhung
+        & open_below
+        & beside_trunk
+        & (columns > 0.45 * size)
+        & (rows > top + 0.45 * size)
+        & (rows < top + 3.2 * size)
+    )
     if possible.sum() < 0.0002 * size**2:
         return None
     best = np.argmin((rows + 0.6 * columns)[possible])
@@ -71,8 +79,14 @@ def _edge(half: Flags, rows: Floats, armpit: tuple[int, int] | None, size: float
         return edge
     top, hem = rows[solid][[0, -1]]
     if armpit is None:
-        first = min(max(rows[0] + 1.05 * size, top + 0.25 * size), top + 0.6 * (hem - top))
-        return np.where(solid & (rows >= first) & (rows <= hem - 0.1 * (hem - top)), runs, edge)
+        # Below the armholes, which end where the bodice first has nearly its full width.
+        bodice = solid & (rows <= top + min(0.6 * (hem - top), 1.8 * size))
+        full = rows[np.argmax(bodice & (runs > 0.94 * runs[bodice].max()))]
+        first = min(max(rows[0] + 1.05 * size, full), top + 0.6 * (hem - top))
+        trusted = solid & (rows >= first) & (rows <= hem - 0.1 * (hem - top))
+        # Much wider than the trunk further down is a cap sleeve.
+        narrowest_below = np.minimum.accumulate(np.where(trusted, runs, np.inf)[::-1])[::-1]
+        return np.where(trusted, np.minimum(runs, 1.18 * narrowest_below), edge)
     index, last = min(int(np.searchsorted(rows, armpit[0])), len(rows) - 1), float(armpit[1])
     edge[index] = last
     for at in range(index + 1, np.searchsorted(rows, hem - 0.1 * (hem - top))):

@@ -13,6 +13,7 @@ from core.fit.body import estimate_body
 from core.fit.corners import Corners
 from core.fit.pattern import read_pattern
 from core.fit.pieces import flat_pieces, posed_pieces
+from core.fit.tuck import tuck_line
 from core.fit.undress import undress
 from core.fit.warp import Cloth, bounds, prepare_cloth, warp
 from core.masks.parts import Category, Parsing, Part
@@ -40,7 +41,7 @@ class _Stage:
     removed: Mask
     skin: Mask
     front: Mask
-    forearms: Mask
+    over_trunk: Mask  # hides the garment's trunk but not its sleeves
     cloth: Cloth
 
 
@@ -56,9 +57,15 @@ class Fitting:
             raise StudioError(f"{model.photo.name} shows no {kind} to replace.")
         self._front = cv2.subtract(model.front, dressing.replace)
         body, pattern = estimate_body(parsing), read_pattern(dressing.garment)
-        alignment = align(pattern, body, worn)
+        can_tuck = category is Category.UPPER and speed is Speed.FAST
+        waistband = tuck_line(body, worn, dressing.tucked) if can_tuck else None
+        self.tucked = waistband is not None
+        self._below_waistband = np.arange(parsing.size[1])[:, None] > (np.inf if waistband is None else waistband + 1)
+        alignment = align(pattern, body, worn, self.tucked)
         self._pieces = (
-            flat_pieces(pattern, alignment) if speed is Speed.PAPER else posed_pieces(pattern, body, alignment)
+            flat_pieces(pattern, alignment)
+            if speed is Speed.PAPER
+            else posed_pieces(pattern, body, alignment, waistband)
         )
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
@@ -81,7 +88,7 @@ class Fitting:
         points = _rescaled(np.array((corners or self.proposed).points), full, size)
         box = Box.within(size, *points.min(axis=0), *points.max(axis=0))
         area = box.slices
-        colours, cover = warp(stage.cloth, self._pieces, self._posed, Corners.of(points), box, stage.forearms[area])
+        colours, cover = warp(stage.cloth, self._pieces, self._posed, Corners.of(points), box, stage.over_trunk[area])
         cloth = np.zeros(size[::-1], np.uint8)
         cloth[area] = to_bytes(255 * cover)
         slivers = cv2.subtract(_soft(self._slivers(cloth), size), stage.front)
@@ -113,11 +120,12 @@ class Fitting:
         skin = _soft(undressed.skin & undressed.gone, size)
         front = resize(self._front, size)
         front = cv2.max(cv2.GaussianBlur(front, (0, 0), 0.8 * max(1, size[1] / working[1])), _soft(self._over, size))
+        over_trunk = np.maximum(
+            undressed.forearms, blur(np.broadcast_to(self._below_waistband, undressed.gone.shape), 0.9)
+        )
         drawn_side = max(self._garment.parsing.size) * self._cloth_scale * size[1] / working[1]
         cloth = prepare_cloth(self._garment, self._pieces, max(32, round(1.15 * drawn_side)))
-        return _Stage(
-            photo, ground, bare, removed, skin, front, resize(to_bytes(255 * undressed.forearms), size), cloth
-        )
+        return _Stage(photo, ground, bare, removed, skin, front, resize(to_bytes(255 * over_trunk), size), cloth)
 
 
 def draft_outfit(request: Request) -> Draft:

@@ -16,6 +16,8 @@ from core.masks.regions import without_specks
 
 Source = Callable[[Floats, Floats], tuple[Floats, Floats]]  # from body pixels to garment pixels
 _SAMPLES = 96
+_LONG_SLEEVE = 0.86  # a sleeve that covers this much of the arm is worn to the wrist
+_TRUNK_DRAPE, _SLEEVE_DRAPE = 0.5, 0.3  # how much of its spare width cloth keeps
 _FULL_LENGTH = 4.6  # trousers this many times their half waistband are worn to the ankle
 
 
@@ -38,11 +40,11 @@ def flat_pieces(pattern: Pattern, alignment: Alignment) -> list[Piece]:
     return [Piece(~pattern.neck, alignment.source)]
 
 
-def posed_pieces(pattern: Pattern, body: Body, alignment: Alignment) -> list[Piece]:
-    """From back to front."""
+def posed_pieces(pattern: Pattern, body: Body, alignment: Alignment, waistband: Floats | None) -> list[Piece]:
+    """From back to front. `waistband` has the rows at which a tucked top is gathered."""
     if pattern.legs:
         return [_leg(pattern, body, alignment, side) for side in (0, 1)]
-    trunk = _trunk_source(pattern, body, alignment)
+    trunk = _trunk_source(pattern, body, alignment, waistband)
     cloth, pieces = ~pattern.neck, list[Piece]()
     for sleeve, arm in zip(pattern.sleeves, body.arms, strict=True):
         if sleeve is not None:
@@ -70,7 +72,7 @@ def _wrapped(own: Tube, own_along: Floats, on: Tube, scale: float, drape: Floats
     return source
 
 
-def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment) -> Source:
+def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment, waistband: Floats | None) -> Source:
     parsing, unit = body.parsing, body.unit
     rows = alignment.body_row(np.linspace(pattern.box.top, pattern.box.bottom, _SAMPLES))
     # Below the hips a garment hangs round both legs.
@@ -83,7 +85,10 @@ def _trunk_source(pattern: Pattern, body: Body, alignment: Alignment) -> Source:
     if not is_lower:
         centre += (alignment.on_body[0] - body.trunk.centre[0]) * ramp(rows, body.trunk.along[0], rows[0])
     on = Tube(DOWN, rows, smooth(centre, 0.12 * unit / (rows[1] - rows[0])), radius)
-    drape = 0.4 + 0.55 * ramp(rows, parsing.trunk_row(0.8), parsing.trunk_row(1.5))
+    drape = _TRUNK_DRAPE + (0.95 - _TRUNK_DRAPE) * ramp(rows, parsing.trunk_row(0.8), parsing.trunk_row(1.5))
+    if waistband is not None:
+        tucked_at = float(np.median(waistband))
+        drape *= ramp(rows, tucked_at - 0.1 * unit, tucked_at - 0.5 * unit)
     wrapped = _wrapped(pattern.trunk, alignment.garment_row(rows), on, alignment.width_scale, drape, 0.15 * unit)
     shoulder_tilt, hip_tilt = (_tilt(parsing.pair(joint)) for joint in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
     columns = body.shoulder_columns
@@ -132,13 +137,13 @@ def _sleeve(cloth: Flags, pattern: Pattern, arm: Arm, trunk: Source, scale: floa
     own = guess.between(low, high, 0.08 * unit / scale)
 
     elbow, arm_length = arm.upper.along[-1], arm.upper.along[-1] + arm.fore.along[-1]
-    full_length = length * scale > 0.78 * min(arm_length, 1.65 * unit)
+    full_length = length * scale > _LONG_SLEEVE * min(arm_length, 1.65 * unit)
     length_scale = arm_length / length if full_length else scale
     with_seam = grow(cloth, 3) & (cloth | ~pattern.outline)
     armhole = np.s_[: max(0, int(root[1] + 0.35 * unit / scale))]
     with_seam[armhole] = (grow(cloth, 0.18 * unit / scale) & ~pattern.neck)[armhole]
     upper, fore = (
-        _wrapped(own, (start + bone.along) / length_scale, bone, scale, 0.5, 0.15 * unit)
+        _wrapped(own, (start + bone.along) / length_scale, bone, scale, _SLEEVE_DRAPE, 0.15 * unit)
         for bone, start in ((arm.upper, 0), (arm.fore, elbow))
     )
 

@@ -118,7 +118,7 @@ def _underwear(body: Body, trunk: Floats, limbs: Floats) -> Flags:
     """However a garment is placed, nobody is drawn naked."""
     parsing = body.parsing
     shares = (np.arange(parsing.size[1])[:, None] - parsing.trunk_row(0)) / parsing.trunk_length
-    chest = (shares > 0.29) & (shares < 0.5) & (trunk > 0.12)
+    chest = (shares > 0.34) & (shares < 0.52) & (trunk > 0.12)
     return (chest | (shares > 0.9) & (shares < 1.3) & (np.maximum(trunk, limbs) > -0.1)) & ~parsing.arms
 
 

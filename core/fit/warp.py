@@ -59,7 +59,7 @@ def bounds(garment: Garment, pieces: list[Piece], around: Floats, reach: float) 
 
 
 def warp(
-    cloth: Cloth, pieces: list[Piece], posed: Corners, shown: Corners, box: Box, forearms: Mask
+    cloth: Cloth, pieces: list[Piece], posed: Corners, shown: Corners, box: Box, over_trunk: Mask
 ) -> tuple[Pixels, Floats]:
     """Colours and coverage within `box`. `posed` is in the pieces' pixels and `shown` in the picture's."""
     grid = size_within(box.size, _GRID)
@@ -84,7 +84,7 @@ def warp(
         alpha = coverage(cv2.remap(cloth_alpha, source, None, cv2.INTER_LINEAR), part.size)
         alpha *= _enlarged(share, cell, part)
         if piece.depth is Depth.TRUNK:
-            alpha *= 1 - coverage(forearms[area], part.size)
+            alpha *= 1 - coverage(over_trunk[area], part.size)
         cover[area] += alpha * (1 - cover[area])
         drawn = cv2.remap(cloth.pixels, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         colours[area] = mix(colours[area], drawn, alpha / np.maximum(cover[area], 1e-6))

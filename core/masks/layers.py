@@ -19,6 +19,10 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     bodice = (np.arange(len(parsing.labels))[:, None] < parsing.trunk_row(WAIST)) | parsing.arms
     half_of_dress = parsing.where(Part.DRESS) & (bodice if category is Category.UPPER else ~bodice)
     worn = without_specks(parsing.where(category.part) | half_of_dress, 0.01)
+    if category is Category.UPPER:
+        # A "lower garment" that ends above the top's own hem is a patch of the top.
+        lower = parsing.where(Part.LOWER)
+        worn |= lower & ~touching(lower, np.arange(len(lower))[:, None] >= Box.around(worn & ~parsing.arms).bottom - 1)
     # A patch that lies wholly in the other half of the body is the other garment, misnamed.
     return mask_at(touching(worn, bodice if category is Category.UPPER else ~bodice), photo.size)
 

@@ -23,7 +23,7 @@ _SCHEMA = f"""
 BEGIN;
 CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL, role TEXT NOT NULL, category TEXT);
 CREATE TABLE placements (
-    model TEXT, garment TEXT, category TEXT, corners TEXT NOT NULL, PRIMARY KEY (model, garment, category)
+    model TEXT, garment TEXT, category TEXT, corners TEXT, tucked INTEGER, PRIMARY KEY (model, garment, category)
 );
 CREATE TABLE results (
     id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
@@ -33,7 +33,6 @@ CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_PLACEMENT = "model = ? AND garment = ? AND category = ?"
 
 
 class Role(StrEnum):
@@ -130,16 +129,18 @@ class Project:
     def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
         save_image(self._mask_path(digest, layer), mask)
 
-    def corners(self, model: str, garment: str, category: Category) -> Corners | None:
-        rows = self._run(f"SELECT corners FROM placements WHERE {_PLACEMENT}", model, garment, category)
-        return Corners.of(json.loads(rows[0][0])) if rows else None
+    def placement(self, model: str, garment: str, category: Category) -> tuple[Corners | None, bool | None]:
+        """The corners, and whether a top is tucked in. Each is None unless the user set it."""
+        query = "SELECT corners, tucked FROM placements WHERE model = ? AND garment = ? AND category = ?"
+        for corners, tucked in self._run(query, model, garment, category):
+            return Corners.of(json.loads(corners)) if corners else None, None if tucked is None else bool(tucked)
+        return None, None
 
-    def save_corners(self, model: str, garment: str, category: Category, corners: Corners | None) -> None:
-        key = (model, garment, category)
-        if corners is None:
-            self._run(f"DELETE FROM placements WHERE {_PLACEMENT}", *key)
-        else:
-            self._run("REPLACE INTO placements VALUES (?, ?, ?, ?)", *key, json.dumps(corners.points))
+    def save_placement(
+        self, model: str, garment: str, category: Category, corners: Corners | None, tucked: bool | None
+    ) -> None:
+        points = json.dumps(corners.points) if corners else None
+        self._run("REPLACE INTO placements VALUES (?, ?, ?, ?, ?)", model, garment, category, points, tucked)
 
     def results(self) -> list[Result]:
         """Newest first."""
@@ -162,7 +163,7 @@ class Project:
     def _result_path(self, key: str) -> Path:
         return self.folder / "results" / f"{key}.png"
 
-    def _run(self, statement: str, *values: str | None) -> list[tuple[str, ...]]:
+    def _run(self, statement: str, *values: str | int | None) -> list[tuple[str, ...]]:
         with self._database() as database:
             return database.execute(statement, values).fetchall()
 

@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QImage
 
+from core.masks.parts import Category
 from studio.canvas.corners import CornerTool
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
@@ -19,10 +20,12 @@ class PlaceStep(StepPanel):
         super().__init__(session, canvas)
         self._pair: Pair | None = None
         self.reset = action(self, "Reset Corners", self._reset, icon="backup-restore")
-        self.lay_out(row(button(self.reset), None))
+        self.tuck = action(self, "Tuck In", self._set_tucked, ["T"], "tshirt-crew-outline", checkable=True)
+        self.lay_out(row(button(self.tuck), button(self.reset), None))
 
     async def enter(self, photo: CanvasPicture) -> None:
         self._pair = pair = self.session.pair
+        self.tuck.setEnabled(pair is not None and pair.category is Category.UPPER)
         if pair:
             self.said.emit("Fitting the garment…")
             pair.drafted.connect(self._show_draft)
@@ -38,6 +41,7 @@ class PlaceStep(StepPanel):
 
     def _show_draft(self, draft: QImage) -> None:
         if self._pair:
+            self.tuck.setChecked(self._pair.tucked)
             self.canvas.show_picture(CanvasPicture(self._pair.model.photo.size, (draft,)))
             if not isinstance(self.canvas.tool, CornerTool):
                 self.canvas.use_tool(CornerTool(self._pair))
@@ -47,6 +51,10 @@ class PlaceStep(StepPanel):
     def _show_problem(self, problem: str) -> None:
         self.canvas.show_picture(None, f"{problem}\nBrush the area in at step 1 or 2, or choose another photo.")
         self.said.emit("")
+
+    def _set_tucked(self) -> None:
+        if self._pair:
+            self._pair.placement.tuck(self.tuck.isChecked())
 
     def _reset(self) -> None:
         if self._pair:

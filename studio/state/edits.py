@@ -58,15 +58,27 @@ class EditableMask(QObject):
 
 
 class Placement(QObject):
-    """The corners of one garment on one model. None follows the proposal."""
+    """The corners of one garment on one model, and whether it is tucked in. None follows the proposal."""
 
     moved = Signal()
+    restyled = Signal()
     changed = Signal()
 
-    def __init__(self, corners: Corners | None) -> None:
+    def __init__(self, corners: Corners | None, tucked: bool | None) -> None:
         super().__init__()
         self.committed = self.live = corners
+        self.tucked = tucked
         self.history = _new_history()
+
+    def tuck(self, tucked: bool) -> None:
+        before = self.tucked
+
+        def put(value: bool | None) -> None:
+            self.tucked = value
+            self.restyled.emit()
+            self.changed.emit()
+
+        self.history.push(_Change("Tuck In" if tucked else "Untuck", lambda: put(tucked), lambda: put(before)))
 
     def drag(self, corners: Corners | None) -> None:
         self.live = corners

@@ -29,14 +29,15 @@ class Pair(QObject):
         super().__init__()
         self.model, self.garment, self.category, self.placement = model, garment, category, placement
         self.proposed: Corners | None = None
+        self.tucked = False
         self._workers = workers
         self._fitting: Fitting | None = None
         self._drawing: asyncio.Task[None] | None = None
         self._stale = False
         for signal in (placement.moved, placement.changed):
             signal.connect(self.redraw)
-        for photo in (model, garment):
-            photo.edited.connect(self._forget_fitting)
+        for signal in (model.edited, garment.edited, placement.restyled):
+            signal.connect(self._forget_fitting)
 
     @property
     def corners(self) -> Corners | None:
@@ -46,7 +47,7 @@ class Pair(QObject):
         front, replace = [await self.model.mask(layer, self.category) for layer in (Layer.FRONT, Layer.REPLACE)]
         cutout = await self.garment.mask(Layer.CUTOUT, self.category)
         garment = Garment(self.garment.photo, self.garment.parsing, cutout.committed, self.category)
-        dressing = Dressing(garment, replace.committed, self.placement.committed)
+        dressing = Dressing(garment, replace.committed, self.placement.committed, self.placement.tucked)
         return Request(Model(self.model.photo, self.model.parsing, front.committed), (dressing,))
 
     def redraw(self) -> None:
@@ -70,7 +71,7 @@ class Pair(QObject):
                 self.proposed = None
                 self.unfit.emit(str(error))
                 return
-            self.proposed = self._fitting.proposed
+            self.proposed, self.tucked = self._fitting.proposed, self._fitting.tucked
         while self._stale:
             self._stale = False
             side = RESTING_SIDE if self.placement.live == self.placement.committed else DRAG_SIDE

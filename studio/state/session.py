@@ -160,6 +160,8 @@ class Session(QObject):
 
     def _placement(self, *key: *PlacementKey) -> Placement:
         if key not in self._placements:
-            placement = self._placements[key] = Placement(self.project.corners(*key))
-            placement.changed.connect(lambda: self.workers.save(self.project.save_corners, *key, placement.committed))
+            placement = self._placements[key] = Placement(*self.project.placement(*key))
+            placement.changed.connect(
+                lambda: self.workers.save(self.project.save_placement, *key, placement.committed, placement.tucked)
+            )
         return self._placements[key]

@@ -142,6 +142,13 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
 
             await user.press("C")
             await user.settle()
+            was_tucked = session.pair.tucked
+            await user.press("T")
+            await user.settle()
+            assert session.pair.tucked != was_tucked
+            if session.pair.tucked:
+                await user.press("T")
+                await user.settle()
             proposed = np.array(session.pair.corners.points)
             moves = np.array([(-20, 0), (20, 6), (30, 60), (-30, 70)])
             for corner, move in zip(proposed, moves, strict=True):
@@ -197,7 +204,7 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
             request = await user.session.pair.request()
             assert np.array_equal(request.outfit[0].replace, corrected)
             assert np.array_equal(request.outfit[0].garment.cutout, cutout.committed)
-            assert request.outfit[0].corners == corners
+            assert (request.outfit[0].corners, request.outfit[0].tucked) == (corners, False)
             assert np.array_equal(load_photo(user.session.result.path).pixels, result)
 
     play(job())

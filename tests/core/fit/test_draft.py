@@ -49,12 +49,12 @@ def test_a_printed_circle_stays_round_whatever_the_old_garments_box(request_for,
         request, garment=replace(garment, photo=replace(garment.photo, pixels=printed)), replace=cropped_top
     )
     width, height = Box.around(is_magenta(draft.draft().pixels)).size
-    assert width / height == pytest.approx(1, abs=0.15)
+    assert width / height == pytest.approx(1, abs=0.12)
 
 
 def test_the_garment_fills_the_four_corners(request_for):
     corners = Corners(((300, 450), (700, 400), (650, 900), (250, 800)))
-    cloth = fitting(request_for()).draft(corners).cloth
+    cloth = fitting(request_for(), tucked=False).draft(corners).cloth
     square = Corners(((0, 0), (200, 0), (200, 200), (0, 200)))
     assert Box.around(cv2.warpPerspective(cloth, corners.transform_to(square), (200, 200)) > 127) == pytest.approx(
         (0, 0, 200, 200), abs=6
@@ -97,6 +97,15 @@ def test_what_is_marked_in_front_stays_in_front(request_for):
     front[600:700, 400:500], worn[600:700, 400:500] = 255, 0
     draft = Fitting(replace(request.model, front=front), replace(request.outfit[0], replace=worn)).draft()
     assert np.array_equal(draft.pixels[610:690, 410:490], request.model.photo.pixels[610:690, 410:490])
+
+
+def test_a_tucked_top_ends_at_the_waistband(request_for):
+    request = request_for()
+    worn = request.outfit[0].replace
+    lowered = Corners.of(np.add(fitting(request).proposed.points, [(0, 0), (0, 0), (0, 150), (0, 150)]))
+    loose, tucked = (Box.around(fitting(request, tucked=each).draft(lowered).cloth).bottom for each in (False, True))
+    assert tucked == pytest.approx(Box.around(worn).bottom, abs=12)
+    assert loose > tucked + 50
 
 
 def test_nobody_is_left_naked(request_for):

@@ -36,7 +36,10 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         (garment.digest, "cutout", 4200),
     ):
         assert np.count_nonzero(project.correction(digest, layer, (90, 120))) == area
-    assert project.corners(model.digest, garment.digest, "upper") == Corners(((20, 35), (70.5, 35), (68, 90), (22, 90)))
+    assert project.placement(model.digest, garment.digest, "upper") == (
+        Corners(((20, 35), (70.5, 35), (68, 90), (22, 90))),
+        False,
+    )
     (result,) = project.results()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
 

@@ -1,0 +1,33 @@
+"""Wearing a top tucked in."""
+
+import numpy as np
+
+from core.arrays import Flags, Floats
+from core.fit.body import Body
+from core.fit.tube import smooth
+from core.masks.parts import Part
+
+_LOWEST_WAISTBAND = 0.88  # in trunk lengths below the shoulders; a top that ends lower hangs loose
+
+
+def tuck_line(body: Body, worn: Flags, tucked: bool | None) -> Floats | None:
+    """The row in each column below which a top is hidden, or None if it hangs loose. By default, as the old one did."""
+    rows = _waistband_rows(body, worn)
+    if rows is not None and tucked is None:
+        tucked = bool(np.median(rows) < body.parsing.trunk_row(_LOWEST_WAISTBAND))
+    return rows if tucked else None
+
+
+def _waistband_rows(body: Body, worn: Flags) -> Floats | None:
+    """For each column, the row at which the lower garment begins to show. None if none shows."""
+    parsing = body.parsing
+    lower = parsing.where(Part.LOWER) & ~worn
+    lower[: max(0, int(parsing.trunk_row(0.3)))] = False
+    columns = np.arange(parsing.size[0])
+    waist = parsing.trunk_row(0.7)
+    middle = lower.any(axis=0) & (np.abs(columns - body.trunk.centre_at(waist)) < 0.85 * body.trunk.radius_at(waist))
+    if middle.sum() < 0.3 * body.unit:
+        return None
+    tops = lower.argmax(axis=0)
+    middle &= np.abs(tops - np.median(tops[middle])) <= 0.15 * body.unit  # not where a hand hides it
+    return smooth(np.interp(columns, columns[middle], tops[middle]), 0.012 * body.unit) if middle.any() else None
