@@ -54,7 +54,7 @@ def run_round(round: Round) -> None:
     train(model, batch_loss, round.work / "autoencoder.pt", round.minutes, learning_rate=2e-3)
     with torch.no_grad():
         spread = model.encode(crops(512).cpu()).latent.square().mean().sqrt().item()
-    model.register_to_config(scaling_factor=1 / spread)
+    model.register_to_config(scaling_factor=1 / spread, _name_or_path="")
     model.half().save_pretrained(folder)
 
 

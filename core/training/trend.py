@@ -109,6 +109,7 @@ def run_round(round: Round) -> None:
         return denoising / 2 + SHADING_WEIGHT * shading_error.square().mean()
 
     train(unet, batch_loss, round.work / "trend.pt", round.minutes, learning_rate=1.2e-3)
+    unet.register_to_config(_name_or_path="")  # else it records the folder that it was loaded from
     unet.half().save_pretrained(round.out / "unet")
     scheduler.save_pretrained(round.out / "scheduler")
 
