@@ -1,17 +1,14 @@
 """Arrays as Qt images."""
 
+import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
-from core.arrays import Mask, Pixels
+from core.arrays import Pixels, size_of
 
 
-def to_image(pixels: Pixels | Mask) -> QImage:
-    """A copy, in the format that Qt paints fastest. A fourth channel is opacity."""
-    pixels = np.ascontiguousarray(pixels)
-    height, width, channels = pixels.shape
-    given, fastest = {
-        3: (QImage.Format.Format_RGB888, QImage.Format.Format_RGB32),
-        4: (QImage.Format.Format_RGBA8888, QImage.Format.Format_ARGB32_Premultiplied),
-    }[channels]
-    return QImage(pixels.data, width, height, pixels.strides[0], given).convertToFormat(fastest)
+def to_image(pixels: Pixels) -> QImage:
+    """A copy, in the format that Qt paints fastest. OpenCV fills it, since Qt would hold the window up meanwhile."""
+    image = QImage(*size_of(pixels), QImage.Format.Format_RGB32)
+    cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA, np.frombuffer(image.bits(), np.uint8).reshape(*pixels.shape[:2], 4))
+    return image

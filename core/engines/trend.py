@@ -36,7 +36,7 @@ class Recipe:
 PAPER = Recipe()
 # The interval is from Kynkäänniemi et al., arXiv 2404.07724.
 FAST = Recipe(steps=25, t1=20, t2=8, guided_sigmas=(0.28, 5.42))
-COMPACT_FAST = Recipe(steps=40, t1=20, t2=5, guidance=1.3, eta=1)
+COMPACT_FAST = Recipe(steps=30, t1=15, t2=4, guidance=1.3, guided_sigmas=(0, 1.6), eta=1)
 _REMEMBERED_PEOPLE = 32
 
 

@@ -6,7 +6,22 @@ from functools import cache
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, Mask, Pixels, Size, blur, coverage, grow, mix, resize, size_within, to_bytes
+from core.arrays import (
+    Box,
+    Flags,
+    Floats,
+    Mask,
+    Pixels,
+    Size,
+    blur,
+    coverage,
+    grow,
+    mix,
+    resize,
+    size_of,
+    size_within,
+    to_bytes,
+)
 from core.errors import StudioError
 from core.fit.alignment import align
 from core.fit.body import estimate_body
@@ -105,11 +120,13 @@ class Fitting:
         """Thin strips of body between the garment and the background: real cloth would cover them."""
         undressed, width = self._undressed, 0.035 * self._unit
         covered = resize(cloth, self._model.parsing.size) > 127
-        exposed = undressed.outline & ~covered
-        thin = exposed & ~grow(grow(exposed, -width), 1.3 * width)
-        thin &= undressed.skin | undressed.gone
-        thin &= grow(covered, 2.5 * width) & grow(~(undressed.outline | covered), 2.5 * width)
-        return grow(thin, 3) & ~(exposed & ~thin)
+        area = Box.within(size_of(covered), *np.add(Box.around(covered), np.array([-1, -1, 1, 1]) * 5 * width)).slices
+        covered, outline, slivers = covered[area], undressed.outline[area], np.zeros_like(covered)
+        exposed = outline & ~covered
+        thin = exposed & ~grow(grow(exposed, -width), 1.3 * width) & (undressed.skin[area] | undressed.gone[area])
+        thin &= grow(covered, 2.5 * width) & grow(~(outline | covered), 2.5 * width)
+        slivers[area] = grow(thin, 3) & ~(exposed & ~thin)
+        return slivers
 
     def _make_stage(self, size: Size) -> _Stage:
         undressed, working = self._undressed, self._model.parsing.size
