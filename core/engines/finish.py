@@ -9,6 +9,7 @@ from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
+_SKIN_LIGHT = (-0.2, 0.03)  # drawn skin that brightens no longer matches the real skin beside it
 _PRINT_CONTRAST = 0.05  # of log brightness, over a few engine pixels
 
 
@@ -20,7 +21,9 @@ def finish(draft: Draft, picture: Picture) -> Pixels:
     change = _log_brightness(picture.pixels) - drafted
     cloth, skin = coverage(draft.cloth[area], size), coverage(draft.skin[area], size)
     # Cloth and drawn skin take the engine's light. The background was filled from its surroundings, and has none.
-    light = sum(share * _shading(change, drafted, share) for share in (cloth, skin))
+    light = cloth * _shading(change, drafted, cloth)
+    if picture.has_drafted_skin:
+        light += skin * np.clip(_shading(change, drafted, skin), *_SKIN_LIGHT)
     relit = np.dstack([light * _away_from_cuts(picture.box, size_of(draft.pixels), size)] * 3)
     gain = resize(np.exp(relit), picture.box.size)
     return _pasted(draft, picture.box, cv2.multiply(draft.pixels[area], gain, dtype=cv2.CV_8U))
@@ -43,7 +46,7 @@ def _shading(change: Floats, drafted: Floats, region: Floats) -> Floats:
     fading = (region * pattern * change).sum() / ((region * pattern**2).sum() + total * _PRINT_CONTRAST**2)
     change = change - min(fading, 0) * pattern
     # Along a print's edges the change is mostly the autoencoder's error, so plain cloth nearby decides.
-    contrast = blur(np.abs(drafted - blur(drafted, 2)), 1.5)
+    contrast = blur(np.abs(drafted - blur(drafted, 2)), 3)
     trust = region / (1 + (contrast / _PRINT_CONTRAST) ** 4)
     fine, broad = blur_within(change, trust, _DETAIL), blur_within(change, region, 6 * _DETAIL)
     shading = broad + (fine - broad) * ramp(blur(trust, _DETAIL), 0.05, 0.6)

@@ -14,6 +14,7 @@ class Picture:
 
     pixels: Pixels
     box: Box  # in model pixels
+    has_drafted_skin: bool = True  # False when the old garment may still show where the draft drew skin
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class Recipe:
 PAPER = Recipe()
 # The interval is from Kynkäänniemi et al., arXiv 2404.07724.
 FAST = Recipe(steps=25, t1=20, t2=8, guided_sigmas=(0.28, 5.42))
-COMPACT_FAST = Recipe(steps=30, t1=15, t2=4, guidance=1.3, guided_sigmas=(0, 1.6), eta=1)
+COMPACT_FAST = Recipe(steps=30, t1=15, t2=6, guidance=1.3, guided_sigmas=(0, 1.6), eta=1)
 _REMEMBERED_PEOPLE = 32
 
 
@@ -84,7 +84,7 @@ def trend(request: Request, draft: Draft) -> Generator[Step, None, Picture]:
     latent = yield from sampler.sample(latent, recipe.t1, recipe.t2)
     latent = known.inverted_to_t2.lerp(latent, changed)  # Eq. 11
     latent = yield from sampler.sample(latent, recipe.t2, 0, settings.seed)
-    return Picture(backbone.decode(latent), box)
+    return Picture(backbone.decode(latent), box, has_drafted_skin=not as_published)
 
 
 class _Sampler:

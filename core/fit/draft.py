@@ -85,6 +85,8 @@ class Fitting:
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
         self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn, front, category)
+        if speed is Speed.PAPER:  # a flat garment's sleeves are part of its trunk, and arms must not cut them
+            self._undressed = replace(self._undressed, forearms=0 * self._undressed.forearms)
         self._over = _top_above(parsing, worn) if category is Category.LOWER else np.zeros_like(worn)
         middle = np.array([alignment.on_body[0], alignment.body_row((pattern.box.top + pattern.box.bottom) / 2)])
         reach = 0.6 * pattern.box.size[1] * alignment.length_scale + 2 * body.unit

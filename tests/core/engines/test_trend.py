@@ -87,6 +87,13 @@ def test_the_finish_keeps_the_print_and_colour_and_takes_the_engines_shading(req
     assert blur(finished - drafted, 4)[cloth].std() > 2
 
 
+@pytest.mark.parametrize("speed", Speed)
+def test_the_old_garment_does_not_show_on_drawn_skin(request_for, speed):
+    request = request_for("sand-in-tee-and-trousers", "polka-dot-dress", speed=speed)
+    draft = draft_outfit(request)
+    assert colour_gap(run_to_end(try_on(request)), draft.pixels)[draft.skin == 255].max() < 15
+
+
 def test_random_unet_weights_spoil_the_finished_picture(request_for, tmp_path):
     folder = shutil.copytree(resources.WEIGHTS / "compact", tmp_path / "random")
     torch.manual_seed(0)
@@ -95,7 +102,8 @@ def test_random_unet_weights_spoil_the_finished_picture(request_for, tmp_path):
 
     def blotchiness(backbone):
         change = (run_to_end(try_on(request_for(backbone=backbone))).astype(float) - draft.pixels).mean(axis=2)
-        return (change - blur(change, 12))[grow(draft.cloth == 255, -20)].std()
+        # The median, since creases are meant to be there and cover little of the cloth.
+        return np.median(np.abs(change - blur(change, 12))[grow(draft.cloth == 255, -20)])
 
     assert blotchiness(str(folder)) > 2.5 * blotchiness("compact")
 
