@@ -129,6 +129,13 @@ class Project:
     def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
         save_image(self._mask_path(digest, layer), mask)
 
+    def delete_correction(self, digest: str, layer: str) -> None:
+        path = self._mask_path(digest, layer)
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StudioError(f"{path} cannot be deleted: {error.strerror}.") from error
+
     def placement(self, model: str, garment: str, category: Category) -> tuple[Corners | None, bool | None]:
         """The corners, and whether a top is tucked in. Each is None unless the user set it."""
         query = "SELECT corners, tucked FROM placements WHERE model = ? AND garment = ? AND category = ?"
