@@ -13,14 +13,21 @@ class HubModel:
     repository: str
     files: tuple[str, ...]
     megabytes: int
+    licence: str = ""
+    purpose: str = "Finding clothes"  # starts a sentence
 
 
-DINO = HubModel("facebook/dinov2-small", ("config.json", "model.safetensors"), 88)
+DINO = HubModel("facebook/dinov2-small", ("config.json", "model.safetensors"), 88, "Apache-2.0")
+SAM = HubModel("facebook/sam-vit-base", ("config.json", "model.safetensors"), 375, "Apache-2.0", "Click to select")
+
+
+def is_fetched(model: HubModel) -> bool:
+    return all(_cached(model, name) for name in model.files)
 
 
 def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -> Path:
     """The model's folder. Only a missing file touches the network; progress goes to the terminal by default."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -32,15 +39,22 @@ def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -
                 on_progress(min(1.0, self.n / (model.megabytes * 1e6)))
 
     for name in model.files:
-        path = try_to_load_from_cache(model.repository, name)
-        if not isinstance(path, str):
+        path = _cached(model, name)
+        if path is None:
             try:
                 path = hf_hub_download(model.repository, name, tqdm_class=Reporter if on_progress else None)
             except Cancelled:
                 raise
             except Exception as error:  # the Hub's client and its transport share no error type
                 raise StudioError(
-                    f"Finding clothes needs {model.repository} ({model.megabytes} MB, fetched once), "
-                    "which could not be downloaded: check the internet connection, then try the photo again."
+                    f"{model.purpose} needs {model.repository} ({model.megabytes} MB, fetched once), "
+                    "which could not be downloaded: check the internet connection, then try again."
                 ) from error
     return Path(str(path)).parent
+
+
+def _cached(model: HubModel, name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(model.repository, name)
+    return path if isinstance(path, str) else None

@@ -81,7 +81,7 @@ class Window(QMainWindow):
         layout.addWidget(self.status)
 
     def _make_menus(self) -> None:
-        start = self.session.workers.start
+        start, tools = self.session.workers.start, self.workspace.tools
         menus: dict[str, list[QAction | None]] = {
             "&File": [
                 action(self, "&New Project…", lambda: start(self._open("Choose an empty folder")), ["Ctrl+N"]),
@@ -95,7 +95,14 @@ class Window(QMainWindow):
                 None,
                 action(self, "&Quit", self.close, ["Ctrl+Q"]),
             ],
-            "&Edit": [self.workspace.undo, self.workspace.redo, None, self.status.run, self.status.cancel],
+            "&Edit": [
+                self.workspace.undo,
+                self.workspace.redo,
+                None,
+                self.status.run,
+                action(self, "Cancel", self._cancel, ["Esc"]),
+            ],
+            "&Mask": [*tools.tools, None, *tools.adjustments, None, *tools.operations.values()],
             "&View": [
                 *self.workspace.zooms,
                 None,
@@ -110,6 +117,10 @@ class Window(QMainWindow):
             menu = self.menuBar().addMenu(title)
             for entry in entries:
                 menu.addAction(entry or menu.addSeparator())
+
+    def _cancel(self) -> None:
+        if not self.workspace.canvas.cancel_gesture() and self.status.cancel.isEnabled():
+            self.status.cancel.trigger()
 
     def _follow_pick(self, role: Role) -> None:
         self._last_picked = role

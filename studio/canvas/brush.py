@@ -1,64 +1,71 @@
 """Paints on a mask, or erases from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
-from studio.canvas.tool import Tool
-from studio.state.edits import EditableMask
+from core.arrays import Box, size_of
+from studio.canvas.mask_tool import MaskTool, two_tone
+from studio.canvas.overlay import Sketch
+from studio.canvas.tool import Pointer
+from studio.state.tiled_mask import TiledMask
 
-_OPACITY = 0.45
+_LIGHTEST = 0.1  # of the width, at the faintest touch of a pen
 
 
 @dataclass
-class BrushTip:
-    width: int = 32  # in screen pixels, so that zooming in makes finer strokes
-    erases: bool = False
+class _Stroke:
+    sketch: Sketch
+    end: QPointF
+    bounds: QRectF = field(default_factory=QRectF)
 
 
-class Brush(Tool):
-    def __init__(self, mask: EditableMask, tip: BrushTip, colour: QColor) -> None:
-        super().__init__()
-        self.mask, self._tip = mask, tip
-        self._pointer: QPointF | None = None
-        height, width = mask.live.shape
-        # It shares the mask's memory, so a stroke shows without any copying.
-        self._overlay = QImage(mask.live.data, width, height, width, QImage.Format.Format_Indexed8)
-        self._overlay.setColorTable([round(value * _OPACITY) << 24 | colour.rgb() & 0xFFFFFF for value in range(256)])
-        mask.changed.connect(self.repaint)
+class Brush(MaskTool):
+    _stroke: _Stroke | None = None
 
-    def cursor(self) -> Qt.CursorShape:
-        return Qt.CursorShape.CrossCursor
+    @property
+    def hint(self) -> str:
+        if self.settings.subtracts:
+            return "Drag to erase; the right button brushes in."
+        return "Drag to brush in; the right button erases."
 
-    def hover(self, point: QPointF | None, zoom: float) -> None:
-        reach = self._tip.width / zoom / 2 + 1
-        ends = [end for end in (self._pointer, point) if end is not None]
-        self._pointer = point
-        if ends:
-            self.dirty.emit(QRectF(ends[0], ends[-1]).normalized().adjusted(-reach, -reach, reach, reach))
+    def press(self, pointer: Pointer) -> None:
+        area = np.zeros(self.opened.photo.size[::-1], np.uint8)
+        self._stroke = _Stroke(Sketch(area, self.subtracts(pointer)), pointer.point)
+        self.drag(pointer)
 
-    def press(self, point: QPointF, zoom: float) -> None:
-        self.hover(point, zoom)
-        self.drag(point, zoom)
-
-    def drag(self, point: QPointF, zoom: float) -> None:
-        start, end = (
-            (int(at.x() // 1), int(at.y() // 1)) for at in (point if self._pointer is None else self._pointer, point)
-        )
-        cv2.line(self.mask.live, start, end, 0 if self._tip.erases else 255, max(1, round(self._tip.width / zoom)))
-        self.hover(point, zoom)
+    def drag(self, pointer: Pointer) -> None:
+        self.hover(pointer)
+        if stroke := self._stroke:
+            width = max(1, round(self.settings.width * max(pointer.pressure, _LIGHTEST) / pointer.zoom))
+            start, end = ((int(at.x() // 1), int(at.y() // 1)) for at in (stroke.end, pointer.point))
+            cv2.line(stroke.sketch.area, start, end, 255, width)
+            reach = width / 2 + 2
+            drawn = QRectF(stroke.end, pointer.point).normalized().adjusted(-reach, -reach, reach, reach)
+            stroke.end, stroke.bounds = pointer.point, stroke.bounds.united(drawn)
+            self.overlay.sketch(self, stroke.sketch, drawn)
 
     def release(self) -> None:
-        self.mask.commit("Erase" if self._tip.erases else "Brush")
+        if stroke := self._lift():
+            area, subtracts, bounds = stroke.sketch.area, stroke.sketch.subtracts, stroke.bounds
+            box = Box.within(size_of(area), bounds.left(), bounds.top(), bounds.right(), bounds.bottom())
+            self.mask.stroke("Erase" if subtracts else "Brush", TiledMask.of(area, box), subtracts)
 
-    def paint(self, painter: QPainter, to_screen: QTransform) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(to_screen.mapRect(QRectF(self._overlay.rect())), self._overlay)
-        if self._pointer is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            style = Qt.PenStyle.DashLine if self._tip.erases else Qt.PenStyle.SolidLine
-            for pen in (QPen(QColor(0, 0, 0, 150), 3), QPen(QColor("white"), 1.2, style)):
-                painter.setPen(pen)
-                painter.drawEllipse(to_screen.map(self._pointer), self._tip.width / 2, self._tip.width / 2)
+    def cancel(self) -> bool:
+        return bool(self._lift()) or super().cancel()
+
+    def pointer_reach(self) -> float:
+        return self.settings.width / 2
+
+    def paint_pointer(self, painter: QPainter, at: QPointF, subtracts: bool) -> None:
+        for _ in two_tone(painter, subtracts):
+            painter.drawEllipse(at, self.pointer_reach(), self.pointer_reach())
+
+    def _lift(self) -> _Stroke | None:
+        stroke, self._stroke = self._stroke, None
+        if stroke:
+            self.overlay.sketch(self, None, stroke.bounds)
+        return stroke

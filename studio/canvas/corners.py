@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from core.fit.corners import Corners
-from studio.canvas.tool import ACCENT, Tool
+from studio.canvas.tool import ACCENT, Pointer, Tool
 from studio.state.pair import Pair
 
 _HANDLE_RADIUS = 7
@@ -26,27 +26,34 @@ class CornerTool(Tool):
     def reach(self) -> QRectF:
         return self._outline().boundingRect()
 
-    def hover(self, point: QPointF | None, zoom: float) -> None:
-        grabbed = [] if point is None else self._corners_at(point, zoom)
+    def hover(self, pointer: Pointer | None) -> None:
+        grabbed = [] if pointer is None else self._corners_at(pointer.point, pointer.zoom)
         if grabbed != self._grabbed:
             self._grabbed = grabbed
             self.repaint()
 
-    def press(self, point: QPointF, zoom: float) -> None:
-        self.hover(point, zoom)
+    def press(self, pointer: Pointer) -> None:
+        self.hover(pointer)
         corners = self._pair.corners
-        self._start = (point, corners) if corners and self._grabbed else None
+        self._start = (pointer.point, corners) if corners and self._grabbed else None
 
-    def drag(self, point: QPointF, zoom: float) -> None:
+    def drag(self, pointer: Pointer) -> None:
         if self._start:
-            points, moved = np.array(self._start[1].points), point - self._start[0]
+            points, moved = np.array(self._start[1].points), pointer.point - self._start[0]
             points[self._grabbed] += (moved.x(), moved.y())
             if (corners := Corners.of(points)).is_convex:
                 self._pair.placement.drag(corners)
                 self.repaint()
 
     def release(self) -> None:
+        self._start = None
         self._pair.placement.commit("Move Corners")
+
+    def cancel(self) -> bool:
+        dragging, self._start = self._start is not None, None
+        if dragging:
+            self._pair.placement.drag(self._pair.placement.committed)
+        return dragging
 
     def paint(self, painter: QPainter, to_screen: QTransform) -> None:
         outline = to_screen.map(self._outline())

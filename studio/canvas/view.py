@@ -5,18 +5,20 @@ from PySide6.QtGui import (
     QEnterEvent,
     QFocusEvent,
     QKeyEvent,
-    QMouseEvent,
     QPainter,
     QPaintEvent,
     QPalette,
+    QPointingDevice,
     QResizeEvent,
+    QSinglePointEvent,
+    QTabletEvent,
     QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
 
 from studio.canvas.picture import CanvasPicture
-from studio.canvas.tool import Tool
+from studio.canvas.tool import Pointer, Tool
 
 _MARGIN = 28
 _ZOOM_LIMITS = (0.01, 40.0)
@@ -35,8 +37,10 @@ class Canvas(QWidget):
         self._fitted: QRectF | None = None  # what is kept in view, until the user zooms or pans
         self._held: set[int] = set()
         self._panning_from: QPointF | None = None
-        self.using_tool = False
+        self._tool_button: Qt.MouseButton | None = None
         self.setMouseTracking(True)
+        self.setTabletTracking(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 320)
         self.setAccessibleName("Photo")
@@ -44,6 +48,10 @@ class Canvas(QWidget):
     @property
     def to_screen(self) -> QTransform:
         return QTransform(self._zoom, 0, 0, self._zoom, self._origin.x(), self._origin.y())
+
+    @property
+    def using_tool(self) -> bool:
+        return self._tool_button is not None
 
     def show_picture(self, picture: CanvasPicture | None, note: str = "") -> None:
         """The zoom stays while the pictures are of one size."""
@@ -55,6 +63,7 @@ class Canvas(QWidget):
 
     def use_tool(self, tool: Tool) -> None:
         self.finish_gesture()
+        self.tool.put_down()
         self.tool.blockSignals(True)
         self.tool = tool
         tool.dirty.connect(self._repaint_area)
@@ -62,10 +71,14 @@ class Canvas(QWidget):
         self.update()
 
     def finish_gesture(self) -> None:
-        if self.using_tool:
-            self.using_tool = False
-            self.tool.release()
-            self.released.emit()
+        self._release()
+        self.tool.finish()
+
+    def cancel_gesture(self) -> bool:
+        """False if there is none."""
+        cancelled = self.tool.cancel()
+        self._release()
+        return cancelled
 
     def fit(self) -> None:
         if self.picture:
@@ -86,6 +99,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.setClipRect(event.rect())
             window = self.palette().color(QPalette.ColorRole.Window)
             painter.fillRect(event.rect(), window.darker(112 if window.lightness() > 127 else 140))
             if self.picture is None:
@@ -103,35 +117,44 @@ class Canvas(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
+        self.tool.hover(self._pointer(event))
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
+    def mousePressEvent(self, event: QSinglePointEvent) -> None:
+        if self.using_tool:
+            return  # a second button
         if event.button() == Qt.MouseButton.MiddleButton or Qt.Key.Key_Space in self._held:
             self._panning_from = event.position()
-        elif event.button() == Qt.MouseButton.LeftButton and self.picture:
-            self.using_tool = True
-            self.tool.press(self._in_photo(event), self._zoom)
+        elif event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton) and self.picture:
+            self._tool_button = event.button()
+            self.tool.press(self._pointer(event))
         self._update_cursor()
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+    def mouseMoveEvent(self, event: QSinglePointEvent) -> None:
         if self._panning_from is not None:
             self._move(self._zoom, self._origin + event.position() - self._panning_from)
             self._panning_from = event.position()
         elif self.using_tool:
-            self.tool.drag(self._in_photo(event), self._zoom)
+            self.tool.drag(self._pointer(event))
         else:
-            self.tool.hover(self._in_photo(event), self._zoom)
+            self.tool.hover(self._pointer(event))
             self._update_cursor()
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+    def mouseReleaseEvent(self, event: QSinglePointEvent) -> None:
         self._panning_from = None
-        self.finish_gesture()
+        if event.button() == self._tool_button:
+            self._release()
         self._update_cursor()
+
+    def tabletEvent(self, event: QTabletEvent) -> None:
+        handlers = {QEvent.Type.TabletPress: self.mousePressEvent, QEvent.Type.TabletRelease: self.mouseReleaseEvent}
+        handlers.get(event.type(), self.mouseMoveEvent)(event)
+        event.accept()  # or it would come again as a mouse event
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self.setFocus()  # so that Space and Tab act on what is under the pointer
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.tool.hover(None, self._zoom)
+        self.tool.hover(None)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._held.clear()
@@ -158,8 +181,22 @@ class Canvas(QWidget):
         self._zoom, self._origin, self._fitted = zoom, origin, None
         self.update()
 
-    def _in_photo(self, event: QMouseEvent) -> QPointF:
-        return (event.position() - self._origin) / self._zoom
+    def _release(self) -> None:
+        if self.using_tool:
+            self._tool_button = None
+            self.tool.release()
+            self.released.emit()
+
+    def _pointer(self, event: QSinglePointEvent) -> Pointer:
+        alt = Qt.KeyboardModifier.AltModifier in event.modifiers()
+        return Pointer(
+            (event.position() - self._origin) / self._zoom,
+            self._zoom,
+            opposite=alt or self._tool_button == Qt.MouseButton.RightButton,
+            eraser_end=event.pointerType() == QPointingDevice.PointerType.Eraser,
+            pressure=event.pressure() if isinstance(event, QTabletEvent) else 1,
+            double_click=event.type() == QEvent.Type.MouseButtonDblClick,
+        )
 
     def _repaint_area(self, area: QRectF) -> None:
         self.update(self.rect() if area.isNull() else self.to_screen.mapRect(area).toRect().adjusted(-4, -4, 4, 4))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from studio.canvas.picture import CanvasPicture
-from studio.canvas.tool import ACCENT, Tool
+from studio.canvas.tool import ACCENT, Pointer, Tool
 
 
 class Wipe(Tool):
@@ -16,18 +16,19 @@ class Wipe(Tool):
     def cursor(self) -> Qt.CursorShape:
         return Qt.CursorShape.SplitHCursor
 
-    def press(self, point: QPointF, zoom: float) -> None:
-        self.drag(point, zoom)
+    def press(self, pointer: Pointer) -> None:
+        self.drag(pointer)
 
-    def drag(self, point: QPointF, zoom: float) -> None:
-        self._column = min(max(point.x(), 0), self._before.size[0])
+    def drag(self, pointer: Pointer) -> None:
+        self._column = min(max(pointer.point.x(), 0), self._before.size[0])
         self.repaint()
 
     def paint(self, painter: QPainter, to_screen: QTransform) -> None:
         before = to_screen.mapRect(QRectF(0, 0, self._column, self._before.size[1]))
-        painter.setClipRect(before)
+        painter.save()
+        painter.setClipRect(before, Qt.ClipOperation.IntersectClip)
         self._before.paint(painter, to_screen)
-        painter.setClipping(False)
+        painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor("white"), 2))
         painter.drawLine(before.topRight(), before.bottomRight())

@@ -3,8 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from core.hub import HubModel
 from core.images import PHOTO_SUFFIXES, has_image_suffix
 
 
@@ -17,6 +18,19 @@ async def answer(dialog: QDialog) -> int:
         return dialog.result()
     finally:
         dialog.deleteLater()
+
+
+async def allow_download(parent: QWidget, model: HubModel) -> bool:
+    question = f"{model.purpose} needs a download of {model.megabytes} MB."
+    dialog = QMessageBox(QMessageBox.Icon.Question, model.purpose, question, QMessageBox.StandardButton.Cancel, parent)
+    dialog.setInformativeText(
+        f"It is {model.repository}, from huggingface.co, under the {model.licence} licence. It is fetched once, "
+        "and you can go on working meanwhile. Your photos stay on this computer."
+    )
+    download = dialog.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
+    dialog.setDefaultButton(download)
+    await answer(dialog)
+    return dialog.clickedButton() is download
 
 
 async def choose_photos(parent: QWidget, title: str) -> list[Path]:

@@ -1,25 +1,30 @@
 """Steps 1 and 2: correct a model's masks, and a garment's cut-out."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QColor, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QSlider
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QHideEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox
 
 from core.masks.parts import Category
 from core.project.store import Role
-from studio.canvas.brush import Brush, BrushTip
+from studio.canvas.mask_tool import MaskTool
+from studio.canvas.overlay import Overlay
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
-from studio.panels.controls import action, button, label, row
+from studio.panels.controls import action, button, row
 from studio.panels.step import StepPanel
-from studio.state.open_photo import Layer
+from studio.panels.tool_strip import ToolStrip
+from studio.state.open_photo import OpenPhoto
+from studio.state.operations import Operation
+from studio.state.photo_masks import Layer
 from studio.state.session import Session
 
-_OVERLAY_COLOURS = (QColor("#ff2d95"), QColor("#00d0ff"))
 _KINDS = {Category.UPPER: "Top", Category.LOWER: "Bottom", Category.DRESS: "Dress"}
-_HINTS = {
-    Layer.REPLACE: "The coloured area comes off. Brush in any of the old garment that it misses.",
-    Layer.FRONT: "The coloured area stays in front of the new garment: hair, hands, a bag.",
-    Layer.CUTOUT: "The coloured area goes on the model. Erase anything that is not the garment.",
+_MEANINGS = {
+    Layer.REPLACE: "The coloured area comes off.",
+    Layer.FRONT: "The coloured area stays in front: hair, hands, a bag.",
+    Layer.CUTOUT: "The coloured area goes on the model.",
 }
 
 
@@ -29,89 +34,154 @@ class _Choice(QComboBox):
 
 
 class MaskStep(StepPanel):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
+    def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
         super().__init__(session, canvas)
-        self.choice = choice = _Choice()
-        self._tip = BrushTip()
-        self.brush = action(self, "Brush", lambda: self._set_erasing(False), ["B"], "brush", checkable=True)
-        self.eraser = action(self, "Erase", lambda: self._set_erasing(True), ["E"], "eraser", checkable=True)
-        tools = QActionGroup(self)
-        for tool in (self.brush, self.eraser):
-            tools.addAction(tool)
-        self.brush.setChecked(True)
-        action(self, "Swap Brush and Eraser", lambda: self._set_erasing(not self._tip.erases), ["X"])
-        size = QSlider(Qt.Orientation.Horizontal)
-        size.setRange(1, 200)
-        size.setValue(self._tip.width)
-        size.setToolTip("Size ([ and ])")
-        size.setAccessibleName("Brush size")
-        size.setMaximumWidth(120)
-        size.valueChanged.connect(self._set_width)
-        action(self, "Smaller Brush", lambda: size.setValue(int(size.value() / 1.25)), ["["])
-        action(self, "Larger Brush", lambda: size.setValue(int(size.value() * 1.25) + 1), ["]"])
-        self.reset = action(self, "Reset", lambda: session.workers.start(self._reset()), icon="backup-restore")
+        self.choice = _Choice(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.tool: MaskTool | None = None  # while this step's mask is on the canvas
+        self._tools = tools
+        self._entered_for: object = None
+        self.reset = action(self, "Reset", self._reset, icon="backup-restore")
         self.reset.setToolTip("Go back to the predicted mask")
-        self.lay_out(
-            row(choice, button(self.brush), button(self.eraser), label("Size"), size, button(self.reset), None)
-        )
+        self.lay_out(row(self.choice, button(self.reset), None))
+        tools.changed.connect(self._follow_tools)
+        tools.operation_chosen.connect(self._operate)
 
     @property
     def layer(self) -> Layer:
         raise NotImplementedError
 
+    @property
+    def category(self) -> Category:
+        """Of the mask in view."""
+        return self.session.category
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.tool is not None and self._entered_for == self._subject
+
     async def enter(self, photo: CanvasPicture) -> None:
         opened = self.session.opened(self.role)
         if opened is None:
             return
-        mask = await opened.mask(self.layer, self.session.category)
-        under = opened.photo.pixels[::16, ::16][mask.live[::16, ::16] > 0]
-        is_reddish = under.size and under[:, 0].mean() > under[:, 1].mean() + 20
-        self.canvas.use_tool(Brush(mask, self._tip, _OVERLAY_COLOURS[1 if is_reddish else 0]))
-        self.history_changed.emit(mask.history)
-        self.said.emit(
-            _HINTS[self.layer] if under.size else "Nothing was found here. Brush the area in, if there is one."
-        )
+        self._entered_for = self._subject
+        self.history_changed.emit(opened.masks.histories[self.role])
+        mask = await opened.editable(self.layer, self.category)
+        self._take_tool(opened, await Overlay.of(mask, opened.photo.pixels, self.session.workers))
+        mask.changed.connect(self._say_hint)
+        mask.jobs_changed.connect(self._say_hint)
+        mask.unaffected.connect(self._say_unaffected)
 
-    def _set_erasing(self, erases: bool) -> None:
-        self._tip.erases = erases
-        (self.eraser if erases else self.brush).setChecked(True)
+    def leave(self) -> None:
+        if self.tool:
+            self.tool.mask.changed.disconnect(self._say_hint)
+            self.tool.mask.jobs_changed.disconnect(self._say_hint)
+            self.tool.mask.unaffected.disconnect(self._say_unaffected)
+            self.tool = None
+
+    @property
+    def _subject(self) -> object:
+        return self.session.chosen(self.role), self.layer, self.category, self.session.category
+
+    def _take_tool(self, opened: OpenPhoto, overlay: Overlay) -> None:
+        self.tool = self._tools.kind(self.session, opened, overlay, self._tools.settings)
+        self.tool.progressed.connect(self._say_hint)
+        self.canvas.use_tool(self.tool)
+        self._say_hint()
+
+    def _follow_tools(self) -> None:
+        if self.tool and not isinstance(self.tool, self._tools.kind):
+            self._take_tool(self.tool.opened, self.tool.overlay)
         self.canvas.update()
+        self._say_hint()
 
-    def _set_width(self, width: int) -> None:
-        self._tip.width = width
-        self.canvas.update()
+    def _operate(self, operation: Operation) -> None:
+        if self.tool:
+            self.canvas.finish_gesture()
+            self.tool.mask.transform(operation.text, partial(operation.change, self.tool.opened.photo.pixels))
 
-    async def _reset(self) -> None:
-        if opened := self.session.opened(self.role):
-            layer, category = self.layer, self.session.category
-            predicted = await self.session.workers.on_cpu(opened.predicted, layer, category)
-            (await opened.mask(layer, category)).set(predicted, "Reset Mask")
+    def _reset(self) -> None:
+        if self.tool:
+            self.canvas.cancel_gesture()
+            self.tool.mask.reset()
+
+    def _say_hint(self) -> None:
+        if self.tool is None:
+            return
+        mask = self.tool.mask
+        if mask.working_on:
+            state = f"{mask.working_on} is being worked out (Esc cancels)."
+        elif self.category is not self.session.category:
+            state = f"This mask is for a {_KINDS[self.category].lower()}, which the chosen garment is not."
+        elif mask.state.is_empty and not self.tool.has_clicks:
+            state = "Nothing was found here." if mask.correction is None else "Nothing is marked."
+        else:
+            state = _MEANINGS[self.layer]
+        self.said.emit(f"{state} {self.tool.hint}")
+        self.gesture_changed.emit()
+
+    def _say_unaffected(self, edit: str) -> None:
+        self.said.emit(f"{edit} found nothing to change.")
 
 
 class ModelStep(MaskStep):
     title = "Model mask"
 
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
+    def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
+        super().__init__(session, canvas, tools)
+        # Undo can lead to the mask for another kind of garment. It shows until anything else is chosen.
+        self._visit: tuple[Category, object] | None = None
         self.choice.setAccessibleName("Mask to edit")
-        self.choice.addItems(["Comes off for a bottom", "Stays in front"])
-        self.choice.currentIndexChanged.connect(session.changed)
+        self.choice.addItems([_comes_off(Category.UPPER), "Stays in front"])
+        self.choice.currentIndexChanged.connect(self._follow_choice)
 
     @property
     def layer(self) -> Layer:
-        return (Layer.REPLACE, Layer.FRONT)[self.choice.currentIndex()]
+        return Layer.FRONT if self.choice.currentIndex() == 1 else Layer.REPLACE
+
+    @property
+    def category(self) -> Category:
+        return self._visit[0] if self._visit and self._visit[1] == self._photos else self.session.category
 
     async def enter(self, photo: CanvasPicture) -> None:
-        self.choice.setItemText(0, f"Comes off for a {_KINDS[self.session.category].lower()}")
+        if self.category is self.session.category:
+            self._visit = None
+        self._show_choice(self.layer)
         await super().enter(photo)
+
+    def reveal(self, subject: str) -> None:
+        if subject != self.layer.saved_name(self.category):
+            category = next((each for each in Category if Layer.REPLACE.saved_name(each) == subject), None)
+            self._visit = (category, self._photos) if category else None
+            self._show_choice(Layer.REPLACE if category else Layer.FRONT)
+            self.session.changed.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._visit = None
+
+    @property
+    def _photos(self) -> object:
+        return [self.session.chosen(role) for role in Role]
+
+    def _follow_choice(self) -> None:
+        self._visit = None
+        self.session.changed.emit()
+
+    def _show_choice(self, layer: Layer) -> None:
+        with QSignalBlocker(self.choice):
+            self.choice.setItemText(0, _comes_off(self.session.category))
+            self.choice.removeItem(2)
+            if visiting := self.category is not self.session.category:
+                self.choice.addItem(_comes_off(self.category))
+            self.choice.setCurrentIndex(2 if visiting else 1 if layer is Layer.FRONT else 0)
 
 
 class GarmentStep(MaskStep):
     title = "Garment cut-out"
     role = Role.GARMENT
 
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        super().__init__(session, canvas)
+    def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
+        super().__init__(session, canvas, tools)
         self.choice.setAccessibleName("Kind of garment")
         self.choice.addItems(list(_KINDS.values()))
         self.choice.activated.connect(lambda index: session.set_category(list(Category)[index]))
@@ -123,3 +193,7 @@ class GarmentStep(MaskStep):
     async def enter(self, photo: CanvasPicture) -> None:
         self.choice.setCurrentIndex(list(Category).index(self.session.category))
         await super().enter(photo)
+
+
+def _comes_off(category: Category) -> str:
+    return f"Comes off for a {_KINDS[category].lower()}"

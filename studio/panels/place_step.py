@@ -30,6 +30,8 @@ class PlaceStep(StepPanel):
             self.said.emit("Fitting the garment…")
             pair.drafted.connect(self._show_draft)
             pair.unfit.connect(self._show_problem)
+            for photo_in_use in (pair.model, pair.garment):
+                photo_in_use.edited.connect(self._redraw)  # an edit may still have been on its way
             self.history_changed.emit(pair.placement.history)
             pair.redraw()
 
@@ -37,7 +39,13 @@ class PlaceStep(StepPanel):
         if self._pair:
             self._pair.drafted.disconnect(self._show_draft)
             self._pair.unfit.disconnect(self._show_problem)
+            for photo_in_use in (self._pair.model, self._pair.garment):
+                photo_in_use.edited.disconnect(self._redraw)
             self._pair = None
+
+    def _redraw(self) -> None:
+        if self._pair:
+            self._pair.redraw()
 
     def _show_draft(self, draft: QImage) -> None:
         if self._pair:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from core.engines.interface import Step
-from core.hub import DINO
+from core.hub import DINO, SAM, HubModel
 from studio.panels.controls import action, button, label
 from studio.state.session import Session
 
@@ -17,7 +17,8 @@ class StatusPanel(QWidget):
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(180)
-        self.cancel = action(self, "Cancel", session.runner.cancel, ["Esc"])
+        self.cancel = action(self, "Cancel", self._cancel)
+        self.cancel.setToolTip("Cancel (Esc)")
         self.run = action(self, "Run", session.run, ["Ctrl+Return", "Ctrl+Enter"])
         self._cancel_button = button(self.cancel, "outlined")
         layout = QHBoxLayout(self)
@@ -30,7 +31,9 @@ class StatusPanel(QWidget):
         session.runner.stepped.connect(self._report_step)
         session.runner.ended.connect(lambda: self._end("run"))
         session.catalog.adding.connect(self._report_adding)
-        session.predictor.downloading.connect(self._report_download)
+        session.predictor.downloading.connect(self._report_first_download)
+        session.selector.downloading.connect(self._report_select_download)
+        session.selector.preparing.connect(self._report_preparing)
         self._refresh()
 
     def _report_step(self, step: Step) -> None:
@@ -42,11 +45,29 @@ class StatusPanel(QWidget):
         else:
             self._end("add")
 
-    def _report_download(self, share: float) -> None:
+    def _report_first_download(self, share: float) -> None:
+        self._report_download(DINO, share)
+
+    def _report_select_download(self, share: float) -> None:
+        self._report_download(SAM, share)
+
+    def _report_download(self, model: HubModel, share: float) -> None:
         if share < 1:
-            self._report("download", f"One-time download, {DINO.megabytes} MB", int(100 * share), 100)
+            self._report(model.repository, f"One-time download, {model.megabytes} MB", int(100 * share), 100)
         else:
-            self._end("download")
+            self._end(model.repository)
+
+    def _report_preparing(self, preparing: bool) -> None:
+        if preparing:
+            self._report("select", "Studying the photo; your clicks are kept", 0, 0)
+        else:
+            self._end("select")
+
+    def _cancel(self) -> None:
+        if self._session.runner.pair:
+            self._session.runner.cancel()
+        else:
+            self._session.selector.cancel_download()
 
     def _report(self, kind: str, text: str, done: int, total: int) -> None:
         self._activities[kind] = (text, done, total)
@@ -59,8 +80,8 @@ class StatusPanel(QWidget):
     def _refresh(self) -> None:
         running = self._session.runner.pair is not None
         self.run.setEnabled(self._session.pair is not None and not running)
-        self.cancel.setEnabled(running)
-        self._cancel_button.setVisible(running)
+        self.cancel.setEnabled(running or SAM.repository in self._activities)
+        self._cancel_button.setVisible(self.cancel.isEnabled())
         text, done, total = next(reversed(self._activities.values()), ("", 0, 1))
         self.activity.setText(text)
         self.progress.setVisible(bool(text))

@@ -13,12 +13,18 @@ class StepPanel(QWidget):
     title = ""
     keys: tuple[str, ...] = ()  # that lead here, besides its number
     role = Role.MODEL  # whose photo it shows
-    history_changed = Signal(object)  # the QUndoStack that Undo acts on, or None
+    history_changed = Signal(object)  # the History that Undo acts on, or None
+    gesture_changed = Signal()  # there may be more, or less, that is not in the history yet
     said = Signal(str)  # what to do here
 
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__()
         self.session, self.canvas = session, canvas
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether it already shows what is chosen, and so need not be entered again."""
+        return False
 
     async def enter(self, photo: CanvasPicture) -> None:
         """Called with the bare photo already on the canvas, and again whenever the choice changes."""
@@ -26,6 +32,9 @@ class StepPanel(QWidget):
 
     def leave(self) -> None:
         """Stops drawing on the canvas."""
+
+    def reveal(self, subject: str) -> None:
+        """Brings into view what Undo or Redo has changed."""
 
     def lay_out(self, controls: QWidget) -> None:
         layout = QHBoxLayout(self)

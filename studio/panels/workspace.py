@@ -4,11 +4,11 @@ import asyncio
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QUndoGroup
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from core.images import Photo
 from core.project.store import Role
+from studio.canvas.mask_tool import MaskTool
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.tool import Tool
 from studio.canvas.view import Canvas
@@ -17,6 +17,8 @@ from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
 from studio.panels.place_step import PlaceStep
 from studio.panels.result_step import ResultStep
 from studio.panels.step import StepPanel
+from studio.panels.tool_strip import ToolStrip
+from studio.state.history import History
 from studio.state.session import Session
 
 
@@ -29,10 +31,12 @@ class Workspace(QWidget):
         self._showing: asyncio.Task[None] | None = None
         self._pictures: WeakKeyDictionary[Photo, CanvasPicture] = WeakKeyDictionary()
         self._behind = False
-        self._histories = QUndoGroup(self)
+        self._history: History | None = None
         self.canvas = canvas = Canvas()
+        self.tools = ToolStrip(session, self)
         self.steps: list[StepPanel] = [
-            kind(session, canvas) for kind in (ModelStep, GarmentStep, PlaceStep, ResultStep)
+            *(kind(session, canvas, self.tools) for kind in (ModelStep, GarmentStep)),
+            *(kind(session, canvas) for kind in (PlaceStep, ResultStep)),
         ]
         self.tabs, self._controls = QTabBar(drawBase=False), QStackedWidget()
         for number, step in enumerate(self.steps, 1):
@@ -40,20 +44,14 @@ class Workspace(QWidget):
             self._controls.addWidget(step)
             step.said.connect(self.said)
             step.history_changed.connect(self._use_history)
+            step.gesture_changed.connect(self._enable_actions)
             action(self, step.title, lambda step=step: self.go_to(type(step)), [str(number), *step.keys])  # type: ignore[misc]
-        # A mask step's own B and E work while it shows; from the other steps they lead back to the model's mask.
-        self._to_brush = [
-            action(self, name, lambda erases=erases: self._back_to_brush(erases), [key])  # type: ignore[misc]
-            for name, key, erases in (("Brush", "B", False), ("Erase", "E", True))
+        self.undo = action(self, "&Undo", self._undo, ["Ctrl+Z"], "undo")
+        self.redo = action(self, "&Redo", self._redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
+        self._on_clicks = [
+            action(self, "Finish", canvas.finish_gesture, ["Return", "Enter"]),
+            action(self, "Take Back a Click", self._undo, ["Backspace"]),
         ]
-        self.undo = action(self, "&Undo", lambda: self._step_history(-1), ["Ctrl+Z"], "undo")
-        self.redo = action(self, "&Redo", lambda: self._step_history(1), ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
-        for each, possible in (
-            (self.undo, self._histories.canUndoChanged),
-            (self.redo, self._histories.canRedoChanged),
-        ):
-            each.setEnabled(False)
-            possible.connect(each.setEnabled)
         self.zooms = [
             action(self, "Zoom &In", lambda: canvas.zoom_by(1.4), ["Ctrl++", "Ctrl+="], "magnify-plus-outline"),
             action(self, "Zoom &Out", lambda: canvas.zoom_by(1 / 1.4), ["Ctrl+-"], "magnify-minus-outline"),
@@ -66,7 +64,11 @@ class Workspace(QWidget):
         layout.setSpacing(0)
         layout.addWidget(self.tabs)
         layout.addWidget(row(self._controls, *shared))
-        layout.addWidget(canvas, 1)
+        beside = QHBoxLayout()
+        beside.addWidget(self.tools)
+        beside.addWidget(canvas, 1)
+        layout.addLayout(beside, 1)
+        self.tools.wanted.connect(self._back_to_masks)
         self.tabs.currentChanged.connect(self._refresh)
         self.tabs.currentChanged.connect(lambda: canvas.setFocus())
         session.changed.connect(self._refresh_when_free)
@@ -80,15 +82,15 @@ class Workspace(QWidget):
         return self.steps[self.tabs.currentIndex()]
 
     def go_to(self, kind: type[StepPanel]) -> None:
-        if isinstance(self.step, kind):
+        if isinstance(self.step, kind) and not self.step.is_up_to_date:
             self._refresh()
         self.tabs.setCurrentIndex([type(step) for step in self.steps].index(kind))
 
     def _refresh_when_free(self) -> None:
-        """The other photo may finish loading in the middle of a stroke."""
-        self._behind = True
+        """The other photo may finish loading in the middle of a gesture."""
+        self._behind = not self.step.is_up_to_date
         if not self.canvas.using_tool:
-            self._refresh()
+            self._catch_up()
 
     def _catch_up(self) -> None:
         if self._behind:
@@ -98,17 +100,43 @@ class Workspace(QWidget):
         if isinstance(self.step, ResultStep) and not self._session.workers.closing.is_set():
             self._refresh()
 
-    def _back_to_brush(self, erases: bool) -> None:
-        self.go_to(ModelStep)
-        if isinstance(self.step, MaskStep):
-            (self.step.eraser if erases else self.step.brush).trigger()
+    def _back_to_masks(self) -> None:
+        if not isinstance(self.step, MaskStep):
+            self.go_to(ModelStep)
 
-    def _step_history(self, direction: int) -> None:
+    def _undo(self) -> None:
+        if not self.canvas.tool.take_back():
+            self.canvas.finish_gesture()
+            if self._history:
+                self._history.undo()
+
+    def _redo(self) -> None:
         self.canvas.finish_gesture()
-        (self._histories.undo if direction < 0 else self._histories.redo)()
+        if self._history:
+            self._history.redo()
 
-    def _use_history(self, history: object) -> None:
-        self._histories.setActiveStack(history)  # type: ignore[arg-type]
+    def _use_history(self, history: History | None) -> None:
+        if self._history:
+            self._history.changed.disconnect(self._enable_actions)
+            self._history.revisited.disconnect(self._reveal)
+        self._history = history
+        if history:
+            history.changed.connect(self._enable_actions)
+            history.revisited.connect(self._reveal)
+        self._enable_actions()
+
+    def _reveal(self, subject: str) -> None:
+        self.step.reveal(subject)
+
+    def _enable_actions(self) -> None:
+        tool, history = self.canvas.tool, self._history
+        is_working = isinstance(tool, MaskTool) and bool(tool.mask.working_on)
+        self.undo.setEnabled(tool.has_clicks or is_working or bool(history and history.done))
+        self.redo.setEnabled(not (tool.has_clicks or is_working) and bool(history and history.undone))
+        for each in self._on_clicks:
+            each.setEnabled(tool.has_clicks)
+        for each in self.tools.operations.values():
+            each.setEnabled(isinstance(tool, MaskTool))
 
     def _refresh(self) -> None:
         self._behind = False
@@ -119,8 +147,7 @@ class Workspace(QWidget):
             step.leave()
         self._use_history(None)
         self._controls.setCurrentWidget(self.step)
-        for each in self._to_brush:
-            each.setEnabled(not isinstance(self.step, MaskStep))
+        self.tools.setVisible(isinstance(self.step, MaskStep))
         self._showing = self._session.workers.start(self._show(self.step))
 
     async def _show(self, step: StepPanel) -> None:

@@ -1,60 +1,158 @@
 """Things that a user edits. Each edit is one undo step, and is saved whenever it is done or undone."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from core.arrays import Box, Mask
+from core.arrays import Mask
 from core.fit.corners import Corners
-
-_UNDO_STEPS = 100
-
-
-class _Change(QUndoCommand):
-    def __init__(self, text: str, apply: Callable[[], None], revert: Callable[[], None]) -> None:
-        super().__init__(text)
-        self._apply, self._revert = apply, revert
-
-    def redo(self) -> None:
-        self._apply()
-
-    def undo(self) -> None:
-        self._revert()
+from studio.state.history import Change, History
+from studio.state.tiled_mask import TiledMask
+from studio.state.workers import Workers
 
 
-def _new_history() -> QUndoStack:
-    history = QUndoStack()
-    history.setUndoLimit(_UNDO_STEPS)
-    return history
+@dataclass(frozen=True, eq=False)
+class _Stroke:
+    area: TiledMask
+    subtracts: bool
+
+
+@dataclass(eq=False)
+class _Job:
+    """An edit that is being worked out."""
+
+    text: str
+    later_strokes: list[_Stroke] = field(default_factory=list)
+    in_vain: bool = False
 
 
 class EditableMask(QObject):
-    changed = Signal()
+    changed = Signal()  # by the user, or by a new prediction
+    corrected = Signal()  # by the user
+    jobs_changed = Signal()
+    unaffected = Signal(str)  # the name of an edit that found nothing to change
 
-    def __init__(self, mask: Mask) -> None:
+    def __init__(
+        self, name: str, predicted: TiledMask, correction: TiledMask | None, history: History, workers: Workers
+    ) -> None:
         super().__init__()
-        self.committed = mask  # replaced, never changed, so that other threads can read it
-        self.live = mask.copy()  # tools draw here, and the canvas shows it
-        self.history = _new_history()
+        self.name, self.history = name, history
+        self.predicted, self.correction = predicted, correction
+        self._workers = workers
+        self._jobs: dict[asyncio.Task[None], _Job] = {}
+        self._turn = asyncio.Lock()
+        self._upsets = 0  # counts the changes that make a job start again
 
-    def commit(self, text: str) -> None:
-        """Makes what was drawn on `live` one undo step."""
-        area = Box.around(self.live != self.committed).slices
-        before, after = self.committed[area].copy(), self.live[area].copy()
+    @property
+    def state(self) -> TiledMask:
+        return self.correction or self.predicted
 
-        def put(patch: Mask) -> None:
-            self.live[area] = patch
-            self.committed = self.live.copy()
+    @property
+    def committed(self) -> Mask:
+        """A new array each time."""
+        return self.state.array()
+
+    @property
+    def working_on(self) -> str:
+        return next((job.text for job in self._jobs.values()), "")
+
+    def repredict(self, predicted: TiledMask) -> None:
+        self.predicted = predicted
+        if self.correction is None:
+            self._upsets += 1
             self.changed.emit()
 
-        if before.size:
-            self.history.push(_Change(text, lambda: put(after), lambda: put(before)))
+    def stroke(self, text: str, area: TiledMask, subtracts: bool) -> None:
+        """Takes effect at once, and stays on top of any edit that is still being worked out."""
+        stroke = _Stroke(area, subtracts)
+        self._note(stroke, True)  # even if it changes nothing yet
+        self._push(text, self.state.marked(area, subtracts), stroke)
 
-    def set(self, mask: Mask, text: str) -> None:
-        np.copyto(self.live, mask)
-        self.commit(text)
+    def mark(self, text: str, find_area: Callable[[], Awaitable[Mask]], subtracts: bool) -> asyncio.Task[None]:
+        """Adds or takes away an area that takes time to find."""
+
+        async def work(before: TiledMask) -> TiledMask:
+            area = await find_area()
+            return await self._workers.on_cpu(lambda: before.marked(TiledMask.of(area), subtracts))
+
+        return self._start(text, work)
+
+    def transform(self, text: str, change: Callable[[Mask], Mask]) -> asyncio.Task[None]:
+        """`change` runs on another thread, on a copy."""
+        return self._start(text, lambda before: self._workers.on_cpu(lambda: TiledMask.of(change(before.array()))))
+
+    def reset(self) -> None:
+        self.cancel_jobs()
+        if not self._push("Reset", self.predicted):
+            self.unaffected.emit("Reset")
+
+    def cancel_jobs(self) -> bool:
+        """False if there were none."""
+        for task in self._jobs:
+            task.cancel()
+        return bool(self._jobs)
+
+    def cancel_last_job(self) -> bool:
+        """False unless the last thing that the user did is still being worked out."""
+        for task, job in reversed(self._jobs.items()):
+            if not task.cancelling():
+                return not job.later_strokes and task.cancel()
+        return False
+
+    async def settled(self) -> None:
+        while self._jobs:
+            await asyncio.wait(self._jobs)
+
+    def _start(self, text: str, work: Callable[[TiledMask], Awaitable[TiledMask]]) -> asyncio.Task[None]:
+        job = _Job(text)
+        task = self._workers.start(self._run(job, work))
+        self._jobs[task] = job
+        task.add_done_callback(self._end)
+        self.jobs_changed.emit()
+        return task
+
+    async def _run(self, job: _Job, work: Callable[[TiledMask], Awaitable[TiledMask]]) -> None:
+        async with self._turn:  # in the order asked for, each on the outcome of the last
+            upsets = None
+            while upsets != self._upsets:
+                upsets = self._upsets
+                after = await work(self.state)
+            for stroke in job.later_strokes:
+                after = after.marked(stroke.area, stroke.subtracts)
+            job.in_vain = not self._push(job.text, after)
+
+    def _end(self, task: asyncio.Task[None]) -> None:
+        job = self._jobs.pop(task)
+        self.jobs_changed.emit()
+        if job.in_vain:
+            self.unaffected.emit(job.text)
+
+    def _push(self, text: str, state: TiledMask, stroke: _Stroke | None = None) -> bool:
+        """False if there is nothing to change. A mask that is back at its prediction has no correction."""
+        before, after = self.correction, None if state == self.predicted else state
+        if state == self.state:
+            return False
+
+        def put(correction: TiledMask | None, forwards: bool) -> None:
+            self.correction = correction
+            self._note(stroke, forwards)
+            self.changed.emit()
+            self.corrected.emit()
+
+        weight = state.bytes_apart_from(self.state) + (sum(map(len, stroke.area.tiles)) if stroke else 0)
+        self.history.push(Change(text, lambda: put(after, True), lambda: put(before, False), self.name, weight))
+        return True
+
+    def _note(self, stroke: _Stroke | None, forwards: bool) -> None:
+        """Tells the jobs of a change. A new stroke is laid over their outcome; anything else makes them start again."""
+        if not (stroke and forwards):
+            self._upsets += 1
+        for job in self._jobs.values():
+            job.later_strokes = [other for other in job.later_strokes if other is not stroke]
+            if stroke and forwards:
+                job.later_strokes.append(stroke)
 
 
 class Placement(QObject):
@@ -64,11 +162,11 @@ class Placement(QObject):
     restyled = Signal()
     changed = Signal()
 
-    def __init__(self, corners: Corners | None, tucked: bool | None) -> None:
+    def __init__(self, corners: Corners | None, tucked: bool | None, history: History) -> None:
         super().__init__()
         self.committed = self.live = corners
         self.tucked = tucked
-        self.history = _new_history()
+        self.history = history
 
     def tuck(self, tucked: bool) -> None:
         before = self.tucked
@@ -78,7 +176,7 @@ class Placement(QObject):
             self.restyled.emit()
             self.changed.emit()
 
-        self.history.push(_Change("Tuck In" if tucked else "Untuck", lambda: put(tucked), lambda: put(before)))
+        self.history.push(Change("Tuck In" if tucked else "Untuck", lambda: put(tucked), lambda: put(before)))
 
     def drag(self, corners: Corners | None) -> None:
         self.live = corners
@@ -92,4 +190,4 @@ class Placement(QObject):
             self.changed.emit()
 
         if before != after:
-            self.history.push(_Change(text, lambda: put(after), lambda: put(before)))
+            self.history.push(Change(text, lambda: put(after), lambda: put(before)))

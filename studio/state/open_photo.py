@@ -1,37 +1,31 @@
 """A photo that is open for work, with its masks."""
 
-from enum import StrEnum
+import asyncio
 
 from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Mask
-from core.errors import StudioError
 from core.images import Photo
 from core.masks.layers import cutout_mask, front_mask, replace_mask
 from core.masks.parts import Category, Parsing
-from core.project.store import Project
 from studio.state.edits import EditableMask
+from studio.state.photo_masks import Layer as Layer
+from studio.state.photo_masks import PhotoMasks
+from studio.state.tiled_mask import TiledMask
 from studio.state.workers import Workers
 
 
-class Layer(StrEnum):
-    REPLACE = "replace"
-    FRONT = "front"
-    CUTOUT = "cutout"
-
-    def saved_name(self, category: Category) -> str:
-        """What comes off a model depends on what goes on, so each category has its own mask."""
-        return f"{self}-{category}" if self is Layer.REPLACE else str(self)
-
-
 class OpenPhoto(QObject):
-    edited = Signal()
+    edited = Signal()  # anything made from its masks is out of date
+    repredicted = Signal()
 
-    def __init__(self, digest: str, photo: Photo, parsing: Parsing, project: Project, workers: Workers) -> None:
+    def __init__(self, photo: Photo, parsing: Parsing, masks: PhotoMasks, workers: Workers) -> None:
         super().__init__()
-        self.digest, self.photo, self.parsing = digest, photo, parsing
-        self._project, self._workers = project, workers
-        self._masks: dict[str, EditableMask] = {}
+        self.digest, self.photo, self.parsing, self.masks = masks.digest, photo, parsing, masks
+        self._workers = workers
+        self._predicted_from: dict[str, tuple[Parsing, Layer, Category]] = {}
+        self._loading = asyncio.Lock()
+        masks.edited.connect(self.edited)
 
     def predicted(self, layer: Layer, category: Category) -> Mask:
         if layer is Layer.FRONT:
@@ -39,39 +33,35 @@ class OpenPhoto(QObject):
         return (replace_mask if layer is Layer.REPLACE else cutout_mask)(self.photo, self.parsing, category)
 
     async def mask(self, layer: Layer, category: Category) -> EditableMask:
-        """The user's correction if there is one, and else the prediction."""
+        """The user's correction if there is one, and else the prediction, once no edit is still being worked out."""
+        mask = await self.editable(layer, category)
+        await mask.settled()
+        return mask
+
+    async def editable(self, layer: Layer, category: Category) -> EditableMask:
+        """The same without waiting for edits. A cut-out's prediction follows the category last asked for."""
+        async with self._loading:
+            return await self._up_to_date(layer, category)
+
+    def repredict(self, parsing: Parsing) -> None:
+        """Uncorrected masks follow the new parsing, as do Reset and undoing every step. Corrections stay."""
+        self.parsing = parsing
+        self._workers.start(self._refresh())
+        self.edited.emit()
+        self.repredicted.emit()
+
+    async def _refresh(self) -> None:
+        async with self._loading:
+            for _, layer, category in list(self._predicted_from.values()):
+                await self._up_to_date(layer, category)
+
+    async def _up_to_date(self, layer: Layer, category: Category) -> EditableMask:
         name = layer.saved_name(category)
-        if name not in self._masks:
-            mask = await self._workers.on_disk(self._correction, name)
-            if mask is None:
-                mask = await self._workers.on_cpu(self.predicted, layer, category)
-            self._masks.setdefault(name, self._editable(name, mask))
-        return self._masks[name]
-
-    def forget_predictions(self) -> None:
-        """A worn garment's cut-out depends on its category."""
-        self._masks = {name: mask for name, mask in self._masks.items() if mask.history.count()}
-
-    def _correction(self, name: str) -> Mask | None:
-        try:
-            return self._project.correction(self.digest, name, self.photo.size)
-        except StudioError:
-            self._project.set_correction_aside(self.digest, name)
-            self._workers.failed.emit(
-                f"A corrected mask of {self.photo.name} is damaged, so the predicted one is used."
-            )
-            return None
-
-    def _editable(self, name: str, mask: Mask) -> EditableMask:
-        editable, saved = EditableMask(mask), mask
-
-        def save_newest() -> None:
-            nonlocal saved
-            newest = editable.committed
-            if newest is not saved:
-                self._project.save_correction(self.digest, name, newest)
-                saved = newest
-
-        editable.changed.connect(lambda: self._workers.save(save_newest))
-        editable.changed.connect(self.edited)
-        return editable
+        while self._predicted_from.get(name) != (source := (self.parsing, layer, category)):
+            predicted = await self._workers.on_cpu(lambda: TiledMask.of(self.predicted(layer, category)))
+            if name in self.masks.loaded:
+                self.masks.loaded[name].repredict(predicted)
+            else:
+                await self.masks.load(name, layer.role, self.photo, predicted)
+            self._predicted_from[name] = source
+        return self.masks.loaded[name]

@@ -12,15 +12,18 @@ from core.images import Photo
 from core.masks.parts import Category
 from core.project.store import Entry, Project, Result, Role
 from studio.state.catalog import Catalog
+from studio.state.click_selector import ClickSelector
 from studio.state.edits import Placement
+from studio.state.history import Histories
 from studio.state.open_photo import OpenPhoto
 from studio.state.pair import Pair
+from studio.state.photo_masks import PhotoMasks
 from studio.state.predictor import Predictor
 from studio.state.runner import Runner
 from studio.state.workers import Workers
 
 PlacementKey = tuple[str, str, Category]
-_OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed, and their undo history with them
+_OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed; their masks and undo history stay
 
 
 class Session(QObject):
@@ -38,6 +41,7 @@ class Session(QObject):
         self.predictor = Predictor(self.project, self.workers)
         self.catalog = Catalog(self.project, self.workers, self.predictor)
         self.runner = Runner(self.project, self.workers)
+        self.selector = ClickSelector(self.workers)
         self.pair: Pair | None = None
         self.photos: dict[Role, Photo] = {}  # decoded, and perhaps still waiting for masks
         self.problems: dict[Role, str] = {}  # why a chosen photo cannot be opened
@@ -45,6 +49,8 @@ class Session(QObject):
         self._chosen_result: Result | None = None
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
+        self._histories = Histories()
+        self._masks: dict[str, PhotoMasks] = {}
         self._placements: dict[PlacementKey, Placement] = {}
         self.runner.ended.connect(self._prefer_newest_result)
         self.catalog.put_in.connect(self._after_put)
@@ -61,6 +67,11 @@ class Session(QObject):
     def opened(self, role: Role) -> OpenPhoto | None:
         entry = self.chosen(role)
         return self._open.get(entry.digest) if entry and role in self.photos else None
+
+    @property
+    def open_photos(self) -> list[OpenPhoto]:
+        """Those in memory. Any other asks the predictor again when it is chosen."""
+        return list(self._open.values())
 
     @property
     def category(self) -> Category:
@@ -94,8 +105,6 @@ class Session(QObject):
     def set_category(self, category: Category) -> None:
         if entry := self.chosen(Role.GARMENT):
             self.catalog.put(replace(entry, category=category))
-            if garment := self.opened(Role.GARMENT):
-                garment.forget_predictions()
             self._update()
 
     def run(self) -> None:
@@ -105,6 +114,9 @@ class Session(QObject):
             self.runner.run(self.pair, model, garment)
 
     async def close(self) -> None:
+        self.selector.cancel_download()
+        for masks in self._masks.values():
+            await masks.settled()
         await self.workers.close()
         self._lock.unlock()
 
@@ -139,7 +151,10 @@ class Session(QObject):
         except StudioError as error:
             self.problems[entry.role] = str(error)
         else:
-            self._open[entry.digest] = OpenPhoto(entry.digest, photo, parsing, self.project, self.workers)
+            if entry.digest not in self._masks:
+                self._masks[entry.digest] = PhotoMasks(entry.digest, self.project, self.workers, self._histories)
+            opened = self._open[entry.digest] = OpenPhoto(photo, parsing, self._masks[entry.digest], self.workers)
+            opened.repredicted.connect(self.changed)
             spare = [digest for digest in self._open if digest not in self._chosen.values()]
             while spare and sum(each.photo.pixels.size for each in self._open.values()) > 3e6 * _OPEN_MEGAPIXELS:
                 del self._open[spare.pop(0)]
@@ -160,7 +175,7 @@ class Session(QObject):
 
     def _placement(self, *key: *PlacementKey) -> Placement:
         if key not in self._placements:
-            placement = self._placements[key] = Placement(*self.project.placement(*key))
+            placement = self._placements[key] = Placement(*self.project.placement(*key), self._histories.new())
             placement.changed.connect(
                 lambda: self.workers.save(self.project.save_placement, *key, placement.committed, placement.tucked)
             )

@@ -1,11 +1,18 @@
 import asyncio
 import time
+from contextlib import asynccontextmanager
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolButton
 from qasync import QEventLoop
 
-from studio.app import set_up
+from studio.app import set_up, show_projects
+from studio.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
@@ -31,3 +38,86 @@ def until():
         return value
 
     return wait
+
+
+class User:
+    """Works the window with the mouse and keys."""
+
+    def __init__(self, window, qtbot, until):
+        self.window, self.session, self.canvas = window, window.session, window.workspace.canvas
+        self.qtbot, self.until = qtbot, until
+
+    async def settle(self):
+        await asyncio.sleep(0.02)
+        await self.until(lambda: self.session.workers.idle)
+
+    async def press(self, keys):
+        self.window.activateWindow()
+        await self.until(self.window.isActiveWindow)
+        QTest.keySequence(self.canvas, QKeySequence(keys))
+
+    def click(self, action):
+        button = next(each for each in self.window.findChildren(QToolButton) if each.defaultAction() is action)
+        self.qtbot.mouseClick(button, LEFT)
+
+    async def pick(self, role, name):
+        gallery = self.window.photos[role].gallery
+        index = gallery.model().index(gallery.model().row_where(lambda entry: entry.name == name))
+        gallery.scrollTo(index)
+        self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.visualRect(index).center())
+        await self.settle()
+
+    def on_screen(self, point):
+        return self.canvas.to_screen.map(QPointF(*point)).toPoint()
+
+    def drag(self, *points, release=True, button=LEFT, modifier=Qt.KeyboardModifier.NoModifier):
+        """Through one point, it is a click."""
+        self.qtbot.mousePress(self.canvas, button, modifier, self.on_screen(points[0]))
+        for point in points[1:]:
+            self.qtbot.mouseMove(self.canvas, self.on_screen(point))
+        if release:
+            self.qtbot.mouseRelease(self.canvas, button, modifier, self.on_screen(points[-1]))
+
+    def sees(self, point):
+        return self.canvas.grab().toImage().pixelColor(self.on_screen(point)).getRgb()[:3]
+
+    async def answer_dialog(self, path):
+        dialog = await self.until(
+            lambda: next((d for d in self.window.findChildren(QFileDialog) if d.isVisible()), None)
+        )
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        dialog.accept()
+        await self.settle()
+
+    async def drop(self, widget, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(widget, kind(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.NoModifier))
+        await self.settle()
+
+    def names(self, role):
+        return [entry.name for entry in self.session.catalog.lists[role].items]
+
+
+@pytest.fixture
+def studio(qtbot, until):
+    @asynccontextmanager
+    async def opened(folder):
+        running = asyncio.ensure_future(show_projects(folder))
+        window = await until(lambda: next(filter(is_shown_window, QApplication.topLevelWidgets()), None))
+        user = User(window, qtbot, until)
+        try:
+            await user.settle()
+            yield user
+        finally:
+            for each in filter(is_shown_window, QApplication.topLevelWidgets()):
+                each.close()
+            await running
+
+    return opened
+
+
+def is_shown_window(widget):
+    return isinstance(widget, Window) and widget.isVisible()

@@ -1,110 +1,24 @@
 import asyncio
 import shutil
 import threading
-from contextlib import asynccontextmanager
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolButton
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 import resources
 from core.diffusion.backbone import Backbone
 from core.errors import StudioError
 from core.images import load_photo
 from core.project.store import Role
-from studio.app import show_projects
 from studio.canvas.brush import Brush
 from studio.canvas.corners import CornerTool
 from studio.canvas.wipe import Wipe
 from studio.state.session import Session
-from studio.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-class User:
-    """Works the window with the mouse and keys."""
-
-    def __init__(self, window, qtbot, until):
-        self.window, self.session, self.canvas = window, window.session, window.workspace.canvas
-        self.qtbot, self.until = qtbot, until
-
-    async def settle(self):
-        await asyncio.sleep(0.02)
-        await self.until(lambda: self.session.workers.idle)
-
-    async def press(self, keys):
-        self.window.activateWindow()
-        await self.until(self.window.isActiveWindow)
-        QTest.keySequence(self.canvas, QKeySequence(keys))
-
-    def click(self, action):
-        button = next(each for each in self.window.findChildren(QToolButton) if each.defaultAction() is action)
-        self.qtbot.mouseClick(button, LEFT)
-
-    async def pick(self, role, name):
-        gallery = self.window.photos[role].gallery
-        index = gallery.model().index(gallery.model().row_where(lambda entry: entry.name == name))
-        gallery.scrollTo(index)
-        self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.visualRect(index).center())
-        await self.settle()
-
-    def on_screen(self, point):
-        return self.canvas.to_screen.map(QPointF(*point)).toPoint()
-
-    def drag(self, *points, release=True):
-        self.qtbot.mousePress(self.canvas, LEFT, pos=self.on_screen(points[0]))
-        for point in points[1:]:
-            self.qtbot.mouseMove(self.canvas, self.on_screen(point))
-        if release:
-            self.qtbot.mouseRelease(self.canvas, LEFT, pos=self.on_screen(points[-1]))
-
-    def sees(self, point):
-        return self.canvas.grab().toImage().pixelColor(self.on_screen(point)).getRgb()[:3]
-
-    async def answer_dialog(self, path):
-        dialog = await self.until(
-            lambda: next((d for d in self.window.findChildren(QFileDialog) if d.isVisible()), None)
-        )
-        name = dialog.findChild(QLineEdit, "fileNameEdit")
-        name.setText(str(path))
-        dialog.accept()
-        await self.settle()
-
-    async def drop(self, widget, *paths):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(widget, kind(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.NoModifier))
-        await self.settle()
-
-    def names(self, role):
-        return [entry.name for entry in self.session.catalog.lists[role].items]
-
-
-@pytest.fixture
-def studio(qtbot, until):
-    @asynccontextmanager
-    async def opened(folder):
-        running = asyncio.ensure_future(show_projects(folder))
-        window = await until(lambda: next(filter(is_shown_window, QApplication.topLevelWidgets()), None))
-        user = User(window, qtbot, until)
-        try:
-            await user.settle()
-            yield user
-        finally:
-            for each in filter(is_shown_window, QApplication.topLevelWidgets()):
-                each.close()
-            await running
-
-    return opened
-
-
-def is_shown_window(widget):
-    return isinstance(widget, Window) and widget.isVisible()
 
 
 def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkeypatch):
@@ -294,7 +208,7 @@ def test_dropped_photos_are_sorted_and_bad_ones_named(play, studio, sample, tmp_
     play(job())
 
 
-def test_undo_acts_only_on_the_mask_in_view_and_loading_does_not_cut_a_stroke(play, studio):
+def test_loading_the_other_photo_does_not_cut_a_stroke(play, studio):
     async def job():
         async with studio(None) as user:
             worn = user.canvas.tool.mask
@@ -303,10 +217,6 @@ def test_undo_acts_only_on_the_mask_in_view_and_loading_does_not_cut_a_stroke(pl
             await user.settle()
             user.qtbot.mouseMove(user.canvas, user.on_screen((200, 50)))
             user.qtbot.mouseRelease(user.canvas, LEFT)
-            assert worn.committed[50, 180] == 255
-            user.window.workspace.step.choice.setCurrentIndex(1)
-            await user.settle()
-            await user.press("Ctrl+Z")
             assert worn.committed[50, 180] == 255
 
     play(job())
