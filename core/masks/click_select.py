@@ -1,5 +1,6 @@
 """Selects a thing from clicks on it, with Segment Anything: a photo is embedded once, and each click is quick."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +15,10 @@ from core.masks.editing import Point
 from core.masks.regions import touching, without_specks
 
 _SIDE = 1024  # the network sees the photo in the top left of a square
-_GRID = 256  # and answers on this many cells a side
+_CELLS = 64  # a side, in its embedding
+_GRID = 256  # a side, in its answer
 _MEAN, _SPREAD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
+_OFF_PHOTO = -10
 _SPECK_SHARE = 0.02
 _LEVELS_PER_LOGIT = 12
 
@@ -39,7 +42,7 @@ class Selection:
         """0 or 255, at the photo's size or at another of its shape."""
         levels = to_bytes(127.5 + _LEVELS_PER_LOGIT * self.logits)  # a quarter of the memory and time of floats
         scale = max(size) / _GRID
-        columns, rows = (min(_GRID, int(side / scale) + 2) for side in size)
+        columns, rows = (min(_GRID, math.ceil(side / scale)) for side in size)
         large = cv2.resize(levels[:rows, :columns], None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
         return cv2.threshold(large[: size[1], : size[0]], 127, 255, cv2.THRESH_BINARY)[1]
 
@@ -56,7 +59,7 @@ def embed(pixels: Pixels) -> Embedding:
     square[0, :height, :width] = (resize(pixels, (width, height)) - _MEAN) / _SPREAD
     with torch.inference_mode(), mixed_precision():
         features = _network().get_image_embeddings(torch.tensor(square, device=best_device()).permute(0, 3, 1, 2))
-    return Embedding(size, features.float().cpu().numpy())
+    return Embedding(size, _cell_by_cell(features.float().cpu()).numpy())
 
 
 def select(embedding: Embedding, clicks: Sequence[Click], earlier: Selection | None = None) -> Selection:
@@ -66,14 +69,13 @@ def select(embedding: Embedding, clicks: Sequence[Click], earlier: Selection | N
     points = np.array([click.point for click in clicks], np.float32) * _SIDE / max(embedding.photo_size)
     inside = np.array([click.inside for click in clicks])
     with torch.inference_mode():
-        answer = _network()(
-            image_embeddings=torch.from_numpy(embedding.features),
+        sparse, dense = _network().get_prompt_embeddings(
             input_points=torch.from_numpy(points - 0.5)[None, None],
             input_labels=torch.from_numpy(inside).long()[None, None],
             input_masks=earlier and torch.from_numpy(earlier.logits)[None, None],
-            multimask_output=len(clicks) == 1,  # one click may mean a pocket, a shirt or a person
         )
-    logits = answer.pred_masks[0, 0, answer.iou_scores.argmax()].float().numpy()
+        # A lone click has three readings. The first tends to be the whole person, who is never what is meant.
+        logits = _decode(embedding, sparse, dense, readings=(2, 3) if len(clicks) == 1 else (0,))
     return Selection(_tidy(logits, points * _GRID / _SIDE, inside))
 
 
@@ -86,6 +88,34 @@ def _tidy(logits: Floats, cells: Floats, inside: Floats) -> Floats:
         share = _SPECK_SHARE if sign > 0 else _SPECK_SHARE**2
         logits = np.where(area & ~without_specks(area, share) & ~touching(area, clicked), -logits, logits)
     return logits
+
+
+def _decode(embedding: Embedding, sparse: Any, dense: Any, readings: tuple[int, ...]) -> Floats:
+    """The decoder's own steps, without its copies of the features, and enlarging only the cells on the photo."""
+    import torch
+
+    decoder = _network().mask_decoder
+    tokens = torch.cat([decoder.iou_token.weight, decoder.mask_tokens.weight, sparse[0, 0]])
+    features = torch.from_numpy(embedding.features) + _cell_by_cell(dense)
+    tokens, features = decoder.transformer(tokens[None, None], features, _positions(), None)
+    scores = decoder.iou_prediction_head(tokens[0, 0, 0])
+    best = max(readings, key=lambda reading: float(scores[reading]))
+    columns, rows = (math.ceil(_CELLS * side / max(embedding.photo_size)) for side in embedding.photo_size)
+    features = features.view(1, _CELLS, _CELLS, -1)[:, :rows, :columns].permute(0, 3, 1, 2)
+    features = decoder.activation(decoder.upscale_layer_norm(decoder.upscale_conv1(_cell_by_cell(features))))
+    features = decoder.activation(decoder.upscale_conv2(features))[0].permute(1, 2, 0)
+    logits = (features @ decoder.output_hypernetworks_mlps[best](tokens[0, 0, 1 + best])).numpy()
+    return np.pad(logits, [(0, _GRID - side) for side in logits.shape], constant_values=_OFF_PHOTO)
+
+
+def _cell_by_cell(grid: Any) -> Any:
+    """The same grid, in the order in memory that the decoder reads fastest."""
+    return grid.permute(0, 2, 3, 1).contiguous().permute(0, 3, 1, 2)
+
+
+@cache
+def _positions() -> Any:
+    return _cell_by_cell(_network().get_image_wide_positional_embeddings())
 
 
 @cache

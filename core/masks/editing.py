@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Box, Mask, Pixels, Size, mask_at, shrink, size_of
+from core.arrays import Box, Flags, Mask, Pixels, Size, mask_at, shrink, size_of
 
 Point = tuple[float, float]  # pixel (0, 0) spans from (0, 0) to (1, 1)
 
@@ -38,8 +38,9 @@ def grow_by(mask: Mask, radius: int) -> Mask:
 
 
 def fill_holes(mask: Mask) -> Mask:
-    for outline in _outlines((mask > 127).view(np.uint8), holes=True):
-        cv2.drawContours(mask, [outline], 0, 255, cv2.FILLED)
+    box = Box.within(size_of(mask), *Box.around(mask))
+    for outline in _outlines((mask[box.slices] > 127).view(np.uint8), holes=True):
+        cv2.drawContours(mask, [outline], 0, 255, cv2.FILLED, offset=(box.left, box.top))
     return mask
 
 
@@ -60,14 +61,19 @@ def polygon_area(size: Size, corners: Sequence[Point]) -> Mask:
 
 def similar_area(pixels: Pixels, point: Point, tolerance: int) -> Mask:
     """What joins `point` and is within `tolerance` of its colour, in CIELAB units."""
-    small = cv2.medianBlur(shrink(pixels, _FILL_SIDE), 3)  # or grain and weave would leave pinholes
-    x, y = (int(at * side / full) for at, side, full in zip(point, size_of(small), size_of(pixels), strict=True))
+    across, down = np.divide(point, size_of(pixels))
+    return mask_at(_flood(shrink(pixels, _FILL_SIDE), across, down, tolerance), size_of(pixels))
+
+
+def _flood(pixels: Pixels, across: float, down: float, tolerance: int) -> Flags:
+    colours = cv2.medianBlur(pixels, 3)  # or grain and weave would leave pinholes
+    cv2.cvtColor(colours, cv2.COLOR_RGB2Lab, colours)
+    width, height = size_of(colours)
     limits = (tolerance * 2.55 / _LIGHTNESS_WEIGHT, tolerance, tolerance)  # 8-bit lightness runs to 255, not 100
-    found = np.zeros((small.shape[0] + 2, small.shape[1] + 2), np.uint8)
+    found = np.zeros((height + 2, width + 2), np.uint8)
     options = 4 | 1 << 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
-    cv2.floodFill(cv2.cvtColor(small, cv2.COLOR_RGB2Lab), found, (x, y), 0, limits, limits, options)
-    closed = cv2.morphologyEx(found[1:-1, 1:-1].copy(), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    return mask_at(closed > 0, size_of(pixels))
+    cv2.floodFill(colours, found, (int(across * width), int(down * height)), 0, limits, limits, options)
+    return cv2.morphologyEx(found[1:-1, 1:-1].copy(), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)) > 0
 
 
 def _outlines(mask: Mask, holes: bool) -> list[NDArray[Any]]:

@@ -61,7 +61,7 @@ class Brush(MaskTool):
         return self.settings.width / 2
 
     def paint_pointer(self, painter: QPainter, at: QPointF, subtracts: bool) -> None:
-        for _ in two_tone(painter, subtracts):
+        for _ in two_tone(painter, dashed=subtracts):
             painter.drawEllipse(at, self.pointer_reach(), self.pointer_reach())
 
     def _lift(self) -> _Stroke | None:

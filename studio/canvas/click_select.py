@@ -4,17 +4,19 @@ import asyncio
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from core.arrays import Mask, size_within
 from core.masks.click_select import Click, Selection, select
-from studio.canvas.mask_tool import MaskTool, ToolSettings, paint_sign
+from studio.canvas.mask_tool import MaskTool, ToolSettings, sign
 from studio.canvas.overlay import Overlay, Sketch
-from studio.canvas.tool import Pointer
+from studio.canvas.tool import ACCENT, Pointer
 from studio.state.open_photo import OpenPhoto
 from studio.state.session import Session
 
 _SKETCH_SIDE = 2048
+_CLICK_RADIUS = 7
+_SUBTRACTING = QColor("#d92d20")
 
 
 @dataclass(eq=False)
@@ -90,7 +92,11 @@ class ClickSelect(MaskTool):
     def paint_gesture(self, painter: QPainter, to_screen: QTransform) -> None:
         if gesture := self._gesture:
             for click in gesture.clicks:
-                paint_sign(painter, to_screen.map(QPointF(*click.point)), click.inside == gesture.subtracts)
+                at, subtracts = to_screen.map(QPointF(*click.point)), click.inside == gesture.subtracts
+                painter.setPen(QPen(QColor("white"), 1.5))
+                painter.setBrush(_SUBTRACTING if subtracts else ACCENT)
+                painter.drawEllipse(at, _CLICK_RADIUS, _CLICK_RADIUS)
+                painter.drawLines(sign(at, _CLICK_RADIUS / 2, subtracts))
 
     async def _answer(self, clicks: list[Click], earlier: asyncio.Task[Selection] | None) -> Selection:
         before = await asyncio.shield(earlier) if earlier else None

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from studio.canvas.overlay import Overlay
-from studio.canvas.tool import ACCENT, Pointer, Tool
+from studio.canvas.tool import Pointer, Tool
 from studio.state.open_photo import OpenPhoto
 from studio.state.session import Session
 
-_SUBTRACTING = QColor("#d92d20")
-_SIGN_RADIUS = 7
+_SIGN_ARM = 4
 _SIGN_OFFSET = QPointF(15, 15)
 
 
@@ -76,25 +75,22 @@ class MaskTool(Tool):
 
     def pointer_reach(self) -> float:
         """How far from the pointer `paint_pointer` draws, in screen pixels."""
-        return _SIGN_OFFSET.x() + _SIGN_RADIUS
+        return _SIGN_OFFSET.x() + _SIGN_ARM
 
     def paint_pointer(self, painter: QPainter, at: QPointF, subtracts: bool) -> None:
-        paint_sign(painter, at + _SIGN_OFFSET, subtracts)
+        for _ in two_tone(painter):
+            painter.drawLines(sign(at + _SIGN_OFFSET, _SIGN_ARM, subtracts))
 
 
-def paint_sign(painter: QPainter, at: QPointF, subtracts: bool) -> None:
-    """A plus or a minus on a disc."""
-    painter.setPen(QPen(QColor("white"), 1.5))
-    painter.setBrush(_SUBTRACTING if subtracts else ACCENT)
-    painter.drawEllipse(at, _SIGN_RADIUS, _SIGN_RADIUS)
-    for arm in (QPointF(3, 0), QPointF(0, 3))[: 1 if subtracts else 2]:
-        painter.drawLine(at - arm, at + arm)
+def sign(at: QPointF, arm: float, subtracts: bool) -> list[QLineF]:
+    """The lines of a plus or a minus."""
+    return [QLineF(at - end, at + end) for end in (QPointF(arm, 0), QPointF(0, arm))[: 1 if subtracts else 2]]
 
 
-def two_tone(painter: QPainter, subtracts: bool) -> Iterator[None]:
-    """Sets each pen in turn of a line that shows on any colour. It is dashed if it subtracts."""
+def two_tone(painter: QPainter, dashed: bool = False) -> Iterator[None]:
+    """Sets each pen in turn of a line that shows on any colour."""
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    style = Qt.PenStyle.DashLine if subtracts else Qt.PenStyle.SolidLine
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     for pen in (QPen(QColor(0, 0, 0, 150), 3), QPen(QColor("white"), 1.2, style)):
         painter.setPen(pen)
         yield

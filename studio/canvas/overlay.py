@@ -1,4 +1,4 @@
-"""Shows a mask over its photo: a tint that the photo lacks, in an outline that shows on any colour."""
+"""Shows a mask over its photo: stripes of a tint that the photo lacks, in an outline that shows on any colour."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -8,14 +8,16 @@ import numpy as np
 from PySide6.QtCore import QObject, QRect, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform, qRgba
 
-from core.arrays import Mask, Pixels, size_of
+from core.arrays import Floats, Mask, Pixels, size_of, to_bytes
 from studio.state.edits import EditableMask
 from studio.state.tiled_mask import TiledMask, with_area
 from studio.state.workers import Workers
 
-_TINTS = np.array([(255, 45, 149), (0, 208, 255), (90, 235, 0), (70, 60, 255)], np.uint8)  # the first is preferred
-_DISTINCT = 60  # CIELAB distance
-_OPACITY = 0.45
+_TINTS = np.array([(255, 45, 149), (0, 208, 255), (90, 235, 0), (70, 60, 255)], np.uint8)  # in order of preference
+_DISTINCT = 30.0  # CIELAB distance
+_OPACITY = 0.5
+_STRIPE = 7  # screen pixels; without stripes, a tinted garment looks like one of another colour
+_PALE_STRIPE = 185
 _INNER_LINE, _OUTER_LINE = 254, 255  # in the colour table, after the tint's levels
 
 
@@ -66,7 +68,7 @@ class Overlay(QObject):
         values = _sample(self._values, photo, dots)
         for sketch in self._sketches.values():
             values = with_area(values, _sample(sketch.area, photo, dots), sketch.subtracts)
-        indices = _outlined(values, line)
+        indices = np.maximum(_striped(values, dots, _STRIPE * line), _outline(values, line))
         image = QImage(indices.data, dots.width(), dots.height(), dots.width(), QImage.Format.Format_Indexed8)
         image.setColorTable(self._colours)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -80,18 +82,20 @@ class Overlay(QObject):
 
 
 def contrasting_tint(pixels: Pixels, mask: Mask) -> QColor:
-    """A colour that is far from nearly all that the mask covers, and from nearly all of the photo."""
+    """One that changes nearly all of the photo clearly, and makes the mask look unlike the rest of it."""
     step = max(1, max(size_of(mask)) // 64)
-    colours, covered = _lab(pixels[::step, ::step]), mask[::step, ::step].ravel() > 127
-    distances = np.linalg.norm(colours - _lab(_TINTS)[:, None], axis=2)
-    contrast = np.percentile(distances, 10, axis=1)
-    if covered.any():
-        contrast = np.minimum(contrast, np.percentile(distances[:, covered], 10, axis=1))
-    return QColor(*_TINTS[np.minimum(contrast, _DISTINCT).argmax()].tolist())
+    colours, covered = pixels[::step, ::step].reshape(-1, 3), mask[::step, ::step].ravel() > 127
+    usual = np.median(colours[covered] if covered.any() else colours, axis=0)
+
+    def contrast(tint: Pixels) -> float:
+        tinted = (_lab(under * (1 - _OPACITY) + tint * _OPACITY) for under in (colours, usual))
+        return min(_DISTINCT, *(np.percentile(np.linalg.norm(each - _lab(colours), axis=1), 5) for each in tinted))
+
+    return QColor(*max(_TINTS, key=contrast).tolist())
 
 
-def _lab(colours: Pixels) -> Pixels:
-    return cv2.cvtColor(colours.reshape(1, -1, 3), cv2.COLOR_RGB2Lab)[0] * np.array([100 / 255, 1, 1])
+def _lab(colours: Floats) -> Floats:
+    return cv2.cvtColor(to_bytes(colours).reshape(1, -1, 3), cv2.COLOR_RGB2Lab)[0] * np.array([100 / 255, 1, 1])
 
 
 def _sample(mask: Mask, photo: QRectF, dots: QRect) -> Mask:
@@ -103,9 +107,14 @@ def _sample(mask: Mask, photo: QRectF, dots: QRect) -> Mask:
     return mask[rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=1)
 
 
-def _outlined(values: Mask, line: int) -> Mask:
+def _striped(values: Mask, dots: QRect, width: int) -> Mask:
+    diagonals = dots.left() + dots.top() + np.arange(dots.width() + dots.height() - 1)
+    levels = np.where(diagonals // width % 2, _PALE_STRIPE, _INNER_LINE - 1).astype(np.uint8)
+    return np.minimum(values, np.lib.stride_tricks.sliding_window_view(levels, dots.width()))
+
+
+def _outline(values: Mask, line: int) -> Mask:
     inside = cv2.threshold(values, 127, 255, cv2.THRESH_BINARY)[1]
     pen = cv2.getStructuringElement(cv2.MORPH_CROSS, (2 * line + 1, 2 * line + 1))
-    inner, outer = inside & ~cv2.erode(inside, pen), cv2.dilate(inside, pen) & ~inside
-    tint = cv2.threshold(values, _INNER_LINE - 1, 0, cv2.THRESH_TRUNC)[1]
-    return np.maximum(tint, inner & _INNER_LINE) | outer & _OUTER_LINE
+    inner, outer = cv2.subtract(inside, cv2.erode(inside, pen)), cv2.subtract(cv2.dilate(inside, pen), inside)
+    return np.bitwise_and(inner, _INNER_LINE) | np.bitwise_and(outer, _OUTER_LINE)

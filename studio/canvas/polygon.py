@@ -74,7 +74,7 @@ class Polygon(MaskTool):
             return
         corners: list[QPointF] = [to_screen.map(corner.point) for corner in self._corners]
         loose_end = [to_screen.map(self.pointer.point)] if self.pointer else []
-        for _ in two_tone(painter, self.subtracts(self._corners[0])):
+        for _ in two_tone(painter, dashed=self.subtracts(self._corners[0])):
             painter.drawPolyline(QPolygonF(corners + loose_end))
         painter.setPen(QPen(ACCENT, 1.5))
         painter.setBrush(QColor("white"))

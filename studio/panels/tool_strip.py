@@ -92,7 +92,9 @@ class ToolStrip(QFrame):
             self._show_settings()
             self.changed.emit()
 
-        slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=most, value=getattr(self.settings, setting))
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(1, most)
+        slider.setValue(getattr(self.settings, setting))
         slider.setToolTip(f"{tip} ([ and ])")
         slider.setAccessibleName(tip)
         slider.valueChanged.connect(store)

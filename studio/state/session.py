@@ -15,6 +15,7 @@ from studio.state.catalog import Catalog
 from studio.state.click_selector import ClickSelector
 from studio.state.edits import Placement
 from studio.state.history import Histories
+from studio.state.memory import expect_masks_of
 from studio.state.open_photo import OpenPhoto
 from studio.state.pair import Pair
 from studio.state.photo_masks import PhotoMasks
@@ -146,6 +147,7 @@ class Session(QObject):
     async def _open_photo(self, entry: Entry) -> None:
         try:
             photo = self.photos[entry.role] = await self.workers.on_cpu(entry.load)
+            expect_masks_of(photo.size)
             self.changed.emit()
             parsing = await self.predictor.parsing(entry.digest, photo)
         except StudioError as error:
