@@ -1,17 +1,19 @@
 """Try-ons named by their files, as the command line runs them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from core.arrays import Box, Mask
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.images import Photo, load_mask, load_photo
-from core.masks.layers import cutout_mask, front_mask, replace_mask
+from core.masks.layers import Layer, cutout_mask, front_mask, replace_mask
 from core.masks.parts import Category, Parsing
+from core.masks.predict import best_predictor, parse
 from core.request import Dressing, Garment, Model, Request
-from core.settings import Settings
+from core.settings import PredictorName, Settings
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Case:
 class CaseReader:
     """Turns cases into requests, predicting the masks that they lack. Recent photos are read only once."""
 
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[str], None] = print) -> None:
+        self._warn = lru_cache(maxsize=None)(warn)  # each thing is said once
         self._photo = lru_cache(maxsize=2)(load_photo)
         self._parsing = lru_cache(maxsize=200)(self._parse)
 
@@ -46,16 +49,26 @@ class CaseReader:
         if replace is None:
             if person.kind:
                 raise StudioError(f"{model_photo.name} shows no model: the model photo comes first, then the garment.")
+            if problem := Layer.REPLACE.warning(model_photo.name, person, category):
+                raise StudioError(problem)
             replace = replace_mask(model_photo, person, category)
+        has_back_collar = cutout is not None or garment_photo.alpha is not None
+        if not has_back_collar and (problem := Layer.CUTOUT.warning(garment_photo.name, clothing, category)):
+            if not clothing.kind:
+                raise StudioError(problem)
+            self._warn(problem)  # the kind that was asked for may well be the right one
         if cutout is None:
             cutout = cutout_mask(garment_photo, clothing, category)
-        dressing = Dressing(Garment(garment_photo, clothing, cutout, category), replace, case.corners, case.tucked)
+        garment = Garment(garment_photo, clothing, cutout, category, has_back_collar)
+        dressing = Dressing(garment, replace, case.corners, case.tucked)
         return Request(Model(model_photo, person, front_mask(model_photo, person)), (dressing,), settings)
 
-    def _parse(self, path: Path) -> Parsing:
-        from core.masks.predict import parse
+    @cached_property
+    def _predictor(self) -> PredictorName:
+        return best_predictor(self._warn)
 
-        return parse(self._photo(path))
+    def _parse(self, path: Path) -> Parsing:
+        return parse(self._photo(path), self._predictor)
 
 
 def _given_mask(path: Path | None, photo: Photo) -> Mask | None:

@@ -25,6 +25,7 @@ class Garment:
     parsing: Parsing
     cutout: Mask
     category: Category
+    has_back_collar: bool = False  # as a cut-out from another tool does: the fit then leaves it out
 
 
 @dataclass(frozen=True, eq=False)

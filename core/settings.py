@@ -1,4 +1,4 @@
-"""The choices that shape a result. Quick to import, for the command line's help."""
+"""The choices that a user makes. Quick to import, for the command line's help."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +7,17 @@ from enum import StrEnum
 class EngineName(StrEnum):
     INSTANT = "instant"
     TREND = "trend"
+
+
+class PredictorName(StrEnum):
+    ACCURATE = "accurate"
+    LIGHT = "light"
+
+
+class MaskFormat(StrEnum):
+    PNG = "png"
+    COCO = "coco"
+    LABELME = "labelme"
 
 
 class Speed(StrEnum):
@@ -21,3 +32,12 @@ class Settings:
     speed: Speed = Speed.FAST
     seed: int = 0
     finish: bool = True
+
+
+@dataclass(frozen=True)
+class LightTraining:
+    """The defaults are DiffusionTrend's."""
+
+    text_encoder: str = "openai/clip-vit-base-patch32"
+    epochs: int = 35
+    learning_rate: float = 1e-4

@@ -7,3 +7,4 @@ ROOT = Path(str(files(__name__)))
 WEIGHTS = ROOT / "weights"
 SAMPLES = ROOT / "samples"
 PARSER_WEIGHTS = WEIGHTS / "parser" / "model.safetensors"
+LIGHT_WEIGHTS = WEIGHTS / "light" / "model.safetensors"

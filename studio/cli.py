@@ -11,7 +11,9 @@ import typer
 
 from core.errors import StudioError
 from core.masks.parts import Category
-from core.settings import EngineName, Settings, Speed
+from core.settings import EngineName, MaskFormat, PredictorName, Settings, Speed
+from studio import training_cli
+from studio.training_cli import ProjectFolder
 
 app = typer.Typer(
     help="Try-On Studio. With no command, or with just a project folder, it opens the window.",
@@ -39,10 +41,11 @@ class MaskKind(StrEnum):
     GARMENT = "garment"
 
 
-class Trainable(StrEnum):
-    PARSER = "parser"
-    AUTOENCODER = "autoencoder"
-    TREND = "trend"
+class ModelLayer(StrEnum):
+    UPPER = "upper"
+    LOWER = "lower"
+    CLOTHES = "clothes"
+    FRONT = "front"
 
 
 @app.command("open")
@@ -105,11 +108,12 @@ def mask(
     images: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.")],
     out: OutFolder,
     category: Annotated[MaskKind, typer.Option(help="garment cuts out a garment photo.")] = MaskKind.CLOTHES,
+    predictor: Annotated[PredictorName | None, typer.Option(help="Default: accurate, or light when offline.")] = None,
 ) -> None:
-    """Predict masks, and write DIR/STEM.png for each photo."""
-    from studio.commands import write_masks
+    """Predict masks, write DIR/STEM.png for each photo, and print its confidence."""
+    from studio.mask_commands import predict_masks
 
-    write_masks(images, category.value, out)
+    predict_masks(images, category.value, predictor, out)
 
 
 @app.command()
@@ -121,17 +125,31 @@ def demo(out: OutFolder, engine: EngineOption = Settings.engine) -> None:
 
 
 @app.command()
-def train(
-    model: Trainable,
-    data: Annotated[Path, typer.Option(metavar="DIR", help="Training photos; see docs/training.md.")],
+def export_masks(
+    project: ProjectFolder,
     out: OutFolder,
-    minutes: Annotated[float, typer.Option(min=0.001, help="The round's length, counting time already spent.")] = 30,
-    work: Annotated[Path, typer.Option(metavar="DIR", help="Examples and checkpoints.")] = Path("training-work"),
+    format: Annotated[MaskFormat, typer.Option(help="The kind of file.")] = MaskFormat.PNG,
 ) -> None:
-    """Train a model. Run the same command again to resume."""
-    from studio.commands import train_model
+    """Write every mask of a project, corrected or predicted."""
+    from studio import mask_commands
 
-    train_model(model.value, data, out, work, minutes)
+    mask_commands.export_masks(project, format, out)
+
+
+@app.command()
+def import_masks(
+    project: ProjectFolder,
+    files: Annotated[list[Path], typer.Argument(help="PNG, COCO or labelme files, or folders of them.")],
+    layer: Annotated[ModelLayer | None, typer.Option(help="Which of a model's masks a plain STEM.png is.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Also replace masks that have been corrected.")] = False,
+) -> None:
+    """Read masks into a project, as corrections."""
+    from studio import mask_commands
+
+    mask_commands.import_masks(project, files, layer, replace)
+
+
+app.add_typer(training_cli.app, name="train")
 
 
 def _is_project(word: str) -> bool:

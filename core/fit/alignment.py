@@ -56,6 +56,15 @@ def align(pattern: Pattern, body: Body, worn: Flags, tucked: bool) -> Alignment:
     return Alignment((float(pattern.trunk.centre[0]), own_top), (centre, top), scale, length_scale)
 
 
+def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
+    """For photos whose poses are unknown: as large as the old garment, in the garment's own proportions."""
+    own, old = pattern.box, Box.around(worn)
+    across, down = np.divide(old.size, own.size)
+    scale = float(across * np.clip(down / across, 0.8, 1.25) ** 0.5)
+    length_scale = float(np.clip(down, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
+    return Alignment(((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale)
+
+
 def _chest_scale(pattern: Pattern, body: Body) -> float:
     """Chest to chest, but larger for a garment that is cut wide: one that reaches its wearer's hips all the same."""
     by_chest = max(body.trunk.radius[0], 0.43 * body.unit) / pattern.trunk.radius[0]

@@ -23,7 +23,7 @@ from core.arrays import (
     to_bytes,
 )
 from core.errors import StudioError
-from core.fit.alignment import align
+from core.fit.alignment import align, box_to_box
 from core.fit.body import estimate_body
 from core.fit.corners import Corners
 from core.fit.pattern import read_pattern
@@ -33,7 +33,7 @@ from core.fit.undress import undress
 from core.fit.warp import Cloth, bounds, prepare_cloth, warp
 from core.masks.parts import Category, Parsing, Part
 from core.request import Dressing, Model, Request
-from core.settings import Speed
+from core.settings import PredictorName, Speed
 
 _LEAST_COVER = 0.03  # of what comes off
 
@@ -68,24 +68,22 @@ class Fitting:
         parsing, category = model.parsing, dressing.garment.category
         worn = resize(dressing.replace, parsing.size) > 127
         if not worn.any():
-            kind = "clothes" if category is Category.DRESS else f"{category} garment"
+            kind = "clothes" if category is Category.DRESS else category.noun
             raise StudioError(f"{model.photo.name} shows no {kind} to replace.")
         self._front = cv2.subtract(model.front, dressing.replace)
         body, pattern = estimate_body(parsing), read_pattern(dressing.garment)
-        can_tuck = category is Category.UPPER and speed is Speed.FAST
+        has_poses = parsing.predictor is dressing.garment.parsing.predictor is PredictorName.ACCURATE
+        is_flat = speed is Speed.PAPER or not has_poses
+        can_tuck = category is Category.UPPER and not is_flat
         waistband = tuck_line(body, worn, dressing.tucked) if can_tuck else None
         self.tucked = waistband is not None
         self._below_waistband = np.arange(parsing.size[1])[:, None] > (np.inf if waistband is None else waistband + 1)
-        alignment = align(pattern, body, worn, self.tucked)
-        self._pieces = (
-            flat_pieces(pattern, alignment)
-            if speed is Speed.PAPER
-            else posed_pieces(pattern, body, alignment, waistband)
-        )
+        alignment = align(pattern, body, worn, self.tucked) if has_poses else box_to_box(pattern, worn)
+        self._pieces = flat_pieces(pattern, alignment) if is_flat else posed_pieces(pattern, body, alignment, waistband)
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
         self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn, front, category)
-        if speed is Speed.PAPER:  # a flat garment's sleeves are part of its trunk, and arms must not cut them
+        if is_flat:  # a flat garment's sleeves are part of its trunk, and arms must not cut them
             self._undressed = replace(self._undressed, forearms=0 * self._undressed.forearms)
         self._over = _top_above(parsing, worn) if category is Category.LOWER else np.zeros_like(worn)
         middle = np.array([alignment.on_body[0], alignment.body_row((pattern.box.top + pattern.box.bottom) / 2)])

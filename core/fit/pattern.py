@@ -9,10 +9,12 @@ from core.errors import StudioError
 from core.fit.armholes import trunk_and_sleeves
 from core.fit.neckline import neck_opening
 from core.fit.tube import DOWN, Tube, smooth
-from core.masks.parts import Category
+from core.images import Photo
+from core.masks.parts import Category, Parsing
 from core.request import Garment
 
 _SAMPLES = 96
+_SMALLEST = 8  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,29 +34,42 @@ class Pattern:
 def read_pattern(garment: Garment) -> Pattern:
     outline = resize(garment.cutout, garment.parsing.size) > 127
     box = Box.around(outline)
-    if min(box.size) < 8:
+    if min(box.size) < _SMALLEST:
         raise StudioError(f"No garment is marked in {garment.photo.name}.")
-    rows = np.linspace(box.top + 1, box.bottom - 2, _SAMPLES)
-    whole = Tube(DOWN, rows, np.full(_SAMPLES, (box.left + box.right) / 2), np.full(_SAMPLES, box.size[0] / 2))
+    whole = _tube_round(box)
     if garment.category is Category.LOWER:
         low, high = whole.extent(outline, 1)
         low[:3] = high[:3] = np.nan  # a waistband's top is curved
         trunk = whole.between(low, high, 0.02 * box.size[1])
         return Pattern(garment, outline, box, trunk, np.zeros_like(outline), legs=_legs(outline, trunk))
     trunk, sleeves = trunk_and_sleeves(outline, whole)
-    if _is_strapless(garment, outline, box, trunk):
-        return Pattern(garment, outline, box, trunk, np.zeros_like(outline), sleeves, is_strapless=True)
-    pixels = resize(garment.photo.pixels, garment.parsing.size)
-    neck = neck_opening(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]))
-    return Pattern(garment, outline, box, trunk, neck, sleeves)
+    neck = back_collar(garment.photo, garment.parsing, outline) if garment.has_back_collar else np.zeros_like(outline)
+    is_strapless = _is_strapless(garment.parsing, outline, box, trunk)
+    return Pattern(garment, outline, box, trunk, neck, sleeves, is_strapless=is_strapless)
 
 
-def _is_strapless(garment: Garment, outline: Flags, box: Box, trunk: Tube) -> bool:
+def back_collar(photo: Photo, parsing: Parsing, outline: Flags) -> Flags:
+    """Where the photo of a top or a dress shows the inside of its back."""
+    box = Box.around(outline)
+    if min(box.size) >= _SMALLEST:
+        trunk = trunk_and_sleeves(outline, _tube_round(box))[0]
+        if not _is_strapless(parsing, outline, box, trunk):
+            pixels = resize(photo.pixels, parsing.size)
+            return neck_opening(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]))
+    return np.zeros_like(outline)
+
+
+def _tube_round(box: Box) -> Tube:
+    rows = np.linspace(box.top + 1, box.bottom - 2, _SAMPLES)
+    return Tube(DOWN, rows, np.full(_SAMPLES, (box.left + box.right) / 2), np.full(_SAMPLES, box.size[0] / 2))
+
+
+def _is_strapless(parsing: Parsing, outline: Flags, box: Box, trunk: Tube) -> bool:
     """Its top edge runs level across the chest, and the parser puts its wearer's shoulders up there."""
     chest = trunk.radius[0]
     columns = np.clip(trunk.centre[0] + chest * np.array([-0.92, 0, 0.92]), box.left, box.right - 1)
     left, middle, right = (outline[:, columns.astype(int)].argmax(axis=0) - box.top) / chest
-    return bool(left + right < 0.3 and middle < 0.3 and garment.parsing.trunk_row(0) < box.top + 0.06 * chest)
+    return bool(left + right < 0.3 and middle < 0.3 and parsing.trunk_row(0) < box.top + 0.06 * chest)
 
 
 def _legs(outline: Flags, trunk: Tube) -> tuple[Flags, ...]:

@@ -1,12 +1,16 @@
-"""Moves a mask's outline onto the photo's own edges, at the photo's own size."""
+"""Moves outlines onto the photo's own edges."""
+
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, Mask, Pixels, blur, blur_within, mask_at, size_of
+from core.arrays import Box, Flags, Floats, Mask, Pixels, blur, blur_within, resize, size_of, to_bytes
+from core.masks.parts import Part
 
 _TILE = 192
 _NOISE = 8.0  # a colour gap this small, on the 0-255 scale, says nothing
+_LIKENESS = (12 + np.arange(256, dtype=np.float32)) ** -1.5  # for each colour gap
 
 
 def snap_to_edges(pixels: Pixels, mask: Mask, reach: float) -> Mask:
@@ -23,10 +27,23 @@ def snap_to_edges(pixels: Pixels, mask: Mask, reach: float) -> Mask:
     return snapped
 
 
-def mask_on(pixels: Pixels, flags: Flags) -> Mask:
-    """A mask that was found on a smaller copy, for the photo itself."""
-    mask, scale = mask_at(flags, size_of(pixels)), len(pixels) / len(flags)
-    return snap_to_edges(pixels, mask, 1.5 * scale) if scale > 1.3 else mask
+def sharp_labels(pixels: Pixels, shares: Mapping[Part, Floats]) -> Mask:
+    """Enlarges the shares; near an outline, each pixel leans to the part whose nearby colour it has."""
+    size, small_size = size_of(pixels), size_of(shares[Part.BACKGROUND])
+    colours = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)
+    small = resize(colours, small_size)
+    labels, best = np.zeros(pixels.shape[:2], np.uint8), np.zeros(pixels.shape[:2], np.float32)
+    for part, share in shares.items():
+        if share.max() < 0.5:
+            continue
+        area = Box.within(size, *np.multiply(Box.around(share > 0.02), 2 * [*np.divide(size, small_size)])).slices
+        nearby = resize(to_bytes(blur_within(small, share**6 + 1e-5, 2.5)), size)
+        gap = cv2.transform(cv2.absdiff(colours[area], nearby[area]), np.array([[1, 2, 2]], np.float32))
+        unlikeness = cv2.GaussianBlur(gap, (5, 5), 0.8)
+        score = resize(share, size)[area] * cv2.LUT(unlikeness, _LIKENESS)
+        np.copyto(labels[area], part.value, where=score > best[area])
+        np.maximum(best[area], score, out=best[area])
+    return labels
 
 
 def _snapped(pixels: Pixels, inside: Flags, reach: float) -> Flags:

@@ -1,15 +1,68 @@
 """The masks that a user can correct, as first predicted. Each is at its photo's own size."""
 
+from enum import StrEnum
+
 import numpy as np
 
 from core.arrays import Box, Flags, Mask, grow, mask_at
+from core.fit.pattern import back_collar
 from core.images import Photo
+from core.masks.edges import snap_to_edges
 from core.masks.parts import CLOTHES, WAIST, Category, Joint, Parsing, Part
 from core.masks.regions import filled, regions_where, touching, without_specks
+from core.settings import PredictorName
+
+DOUBTFUL = 0.8  # a mask with less confidence is worth a look
+
+
+class Layer(StrEnum):
+    REPLACE = "replace"
+    FRONT = "front"
+    CUTOUT = "cutout"
+
+    def saved_name(self, category: Category) -> str:
+        """What comes off a model depends on what goes on, so each category has its own mask."""
+        return f"{self}-{category}" if self is Layer.REPLACE else str(self)
+
+    def predicted(self, photo: Photo, parsing: Parsing, category: Category) -> Mask:
+        if self is Layer.FRONT:
+            return front_mask(photo, parsing)
+        return (replace_mask if self is Layer.REPLACE else cutout_mask)(photo, parsing, category)
+
+    def parts(self, parsing: Parsing, category: Category) -> tuple[Part, ...]:
+        """Those that its prediction is made from."""
+        if self is Layer.FRONT:
+            return Part.HAIR, Part.SKIN, Part.ACCESSORY
+        if self is Layer.CUTOUT:
+            return CLOTHES if parsing.kind else parts_of(parsing, category)
+        return CLOTHES if category is Category.DRESS else (category.part, Part.DRESS)
+
+    def warning(self, name: str, parsing: Parsing, category: Category) -> str:
+        """Why this mask cannot be right for the photo called `name`, if there is a reason."""
+        if self is not Layer.CUTOUT and parsing.kind:
+            return f"{name} shows a garment alone, not a model."
+        if parsing.kind and parsing.kind is not category:
+            return f"{name} looks like a {parsing.kind.noun}, not a {category.noun}."
+        return absence(name, parsing, self.parts(parsing, category), category.noun, self is Layer.CUTOUT)
+
+
+SAVED_LAYERS = {layer.saved_name(category): (layer, category) for layer in Layer for category in Category}
+
+
+def absence(name: str, parsing: Parsing, parts: tuple[Part, ...], noun: str, of_garment: bool) -> str:
+    """Says so if the photo called `name` lacks these parts, and is else empty."""
+    if not parsing.shows(*CLOTHES):
+        return f"{name} shows {'no garment' if of_garment else 'nobody who wears clothes'}."
+    return "" if parsing.shows(*parts) else f"{name} shows no {noun}."
+
+
+def parts_of(parsing: Parsing, category: Category) -> tuple[Part, ...]:
+    """As in the paper, `light` takes all the clothes for a dress."""
+    return CLOTHES if category is Category.DRESS and parsing.predictor is PredictorName.LIGHT else (category.part,)
 
 
 def worn_mask(photo: Photo, parsing: Parsing, *parts: Part) -> Mask:
-    return mask_at(without_specks(parsing.where(*parts), 0.01), photo.size)
+    return _on_photo(photo, parsing, without_specks(parsing.where(*parts), 0.01))
 
 
 def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
@@ -24,7 +77,7 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         lower = parsing.where(Part.LOWER)
         worn |= lower & ~touching(lower, np.arange(len(lower))[:, None] >= Box.around(worn & ~parsing.arms).bottom - 1)
     # A patch that lies wholly in the other half of the body is the other garment, misnamed.
-    return mask_at(touching(worn, bodice if category is Category.UPPER else ~bodice), photo.size)
+    return _on_photo(photo, parsing, touching(worn, bodice if category is Category.UPPER else ~bodice))
 
 
 def front_mask(photo: Photo, parsing: Parsing) -> Mask:
@@ -40,13 +93,16 @@ def front_mask(photo: Photo, parsing: Parsing) -> Mask:
         along = (x - wrist[0]) * forearm[0] + (y - wrist[1]) * forearm[1]
         near = np.hypot(x - wrist[0], y - wrist[1]) < 0.7 * np.linalg.norm(shoulders[0] - shoulders[1])
         front |= skin & grow(parsing.arms, 3) & near & (along > 0)
-    return mask_at(front | _carried(parsing), photo.size)
+    return _on_photo(photo, parsing, front | _carried(parsing))
 
 
 def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     """The garment in a garment photo. A file's own transparency is trusted over the prediction."""
-    garment = parsing.where(*CLOTHES) if parsing.kind else filled(parsing.where(category.part))
-    predicted = mask_at(without_specks(garment, 0.1), photo.size)
+    garment = parsing.where(*Layer.CUTOUT.parts(parsing, category))
+    garment = without_specks(garment if parsing.kind else filled(garment), 0.1)
+    if parsing.kind and category is not Category.LOWER and photo.alpha is None:
+        garment = without_specks(garment & ~back_collar(photo, parsing, garment), 0.02)
+    predicted = _on_photo(photo, parsing, garment)
     if photo.alpha is None:
         return predicted
     opaque = photo.alpha > 127
@@ -55,6 +111,12 @@ def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     is_padded = opaque.any() and opaque[box].mean() > 0.98 and 0.1 < (predicted[box] > 0).mean() < 0.8
     is_worn = parsing.kind is None and parsing.where(Part.SKIN).any() and predicted.any()
     return np.minimum(predicted, photo.alpha) if is_padded or is_worn else photo.alpha
+
+
+def _on_photo(photo: Photo, parsing: Parsing, flags: Flags) -> Mask:
+    mask, scale = mask_at(flags, photo.size), len(photo.pixels) / len(flags)
+    is_exact = parsing.predictor is PredictorName.ACCURATE  # a rough outline is too far from the edge to find it
+    return snap_to_edges(photo.pixels, mask, 1.5 * scale) if is_exact and scale > 1.3 else mask
 
 
 def _carried(parsing: Parsing) -> Flags:

@@ -1,6 +1,7 @@
 """The parser: a head on frozen DINOv2 features that finds parts, joints and the kind of photo in one pass."""
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +10,16 @@ from torch.nn import functional
 from core.masks.features import WIDTH
 from core.masks.parts import KINDS, Joint, Part
 
-MAPS = len(Part) + 1  # one for each part, then one for arms, sleeved or bare
+
+class Map(IntEnum):
+    """The outputs that follow those of the parts."""
+
+    ARMS = len(Part)  # sleeved or bare
+    UPPER_IF_SEPARATES = auto()  # which cloth is a top, once the outfit is known to be separates
+    UPPER_IF_DRESS = auto()  # which cloth is worn over the dress, once there is known to be one
+
+
+MAPS = len(Part) + len(Map)
 CELL = 16  # pixels of the edge decoder's picture for each patch
 _CHANNELS = 192
 _CONTEXT = 64

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from core.arrays import Flags, Floats, Mask, Size, size_of
+from core.settings import PredictorName
 
 
 class Part(IntEnum):
@@ -27,6 +30,10 @@ class Category(StrEnum):
     def part(self) -> Part:
         return Part[self.name]
 
+    @property
+    def noun(self) -> str:
+        return {"upper": "top", "lower": "bottom"}.get(self, self.value)
+
 
 class Joint(IntEnum):
     """Left is the person's own left."""
@@ -47,10 +54,11 @@ class Joint(IntEnum):
 
 
 WORKING_SIDE = 1024
-PARSING_VERSION = 1  # part of the cache key: raise it when the same weights give another Parsing
+PARSING_VERSION = 2  # part of the cache key: raise it when the same weights give another Parsing
 WAIST = 0.68  # of the way from the shoulders to the hips
 KINDS = (None, *Category)  # None is a model photo; the others are photos of a garment alone
 CLOTHES = (Part.UPPER, Part.LOWER, Part.DRESS)
+_LEAST_SHOWN = 0.002  # of a photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +69,23 @@ class Parsing:
     labels: Mask  # values of Part
     arms: Flags  # arms and hands, sleeved or bare
     joints: Floats  # (13, 2) in the order of Joint; for a garment, where its wearer's would be
+    confidences: tuple[float, ...] = (1.0,) * len(Part)  # from 0 to 1, for each Part
+    predictor: PredictorName = PredictorName.ACCURATE  # `light` finds no arms or dresses, and guesses the joints
 
     @property
     def size(self) -> Size:
         return size_of(self.labels)
 
     def where(self, *parts: Part) -> Flags:
-        table = np.zeros(256, bool)
-        table[list(parts)] = True
-        return table[self.labels]
+        return reduce(or_, (self.labels == part.value for part in parts))
+
+    def confidence(self, *parts: Part) -> float:
+        """Of the mask that these parts make up; 0 if there is none."""
+        areas = np.array([self.where(part)[::4, ::4].sum() for part in parts])
+        return float(areas @ np.take(self.confidences, parts) / max(areas.sum(), 1))
+
+    def shows(self, *parts: Part) -> bool:
+        return bool(self.where(*parts).mean() > _LEAST_SHOWN)
 
     @property
     def main_category(self) -> Category:

@@ -1,37 +1,50 @@
-"""Keeps parsings in the project's cache, so that a photo opens again without waiting for the networks."""
+"""A project's predictions: the weights that it uses, and a cache, so that a photo opens again without waiting."""
 
-from functools import cache
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
-import resources
-from core.files import file_digest, replacing
+from core.files import replacing
+from core.images import Photo
 from core.masks.parts import PARSING_VERSION, Category, Parsing
+from core.masks.predict import Weights, parse
 from core.project.store import Project
+from core.settings import PredictorName
 
 
-def cached_parsing(project: Project, digest: str) -> Parsing | None:
-    try:
-        with _path(project, digest).open("rb") as file, np.load(file) as saved:
-            kind = str(saved["kind"])
-            return Parsing(Category(kind) if kind else None, saved["labels"], saved["arms"], saved["joints"])
-    except (OSError, ValueError, EOFError, BadZipFile):
-        return None  # it is predicted again
+def learnt_weights_path(project: Project) -> Path:
+    """Named after the shipped weights that they were tuned from: a release with better ones starts afresh."""
+    return project.folder / "learnt" / f"{Weights.at().digest[:12]}.safetensors"
 
 
-def cache_parsing(project: Project, digest: str, parsing: Parsing) -> None:
-    with replacing(_path(project, digest)) as file:
-        np.savez_compressed(
-            file, kind=str(parsing.kind or ""), labels=parsing.labels, arms=parsing.arms, joints=parsing.joints
-        )
+class Predictions:
+    def __init__(self, project: Project) -> None:
+        learnt = learnt_weights_path(project)
+        self.is_learnt = learnt.exists()
+        self.weights = Weights.at(learnt) if self.is_learnt else Weights.at()
+        self._folder = project.folder / "cache"
 
+    def cached(self, digest: str) -> Parsing | None:
+        try:
+            with self._path(digest).open("rb") as file, np.load(file) as saved:
+                kind, arrays = str(saved["kind"]), (saved["labels"], saved["arms"], saved["joints"])
+                return Parsing(Category(kind) if kind else None, *arrays, tuple(saved["confidences"].tolist()))
+        except (OSError, ValueError, EOFError, BadZipFile):
+            return None  # it is predicted again
 
-def _path(project: Project, digest: str) -> Path:
-    return project.folder / "cache" / f"{digest}-{_parser_key()}.npz"
+    def keep(self, digest: str, parsing: Parsing) -> None:
+        """What `light` found is not kept, so that `accurate` takes over as soon as it can."""
+        if parsing.predictor is PredictorName.ACCURATE:
+            with replacing(self._path(digest)) as file:
+                fields: dict[str, Any] = vars(parsing) | {"kind": str(parsing.kind or "")}
+                np.savez_compressed(file, **fields)
 
+    def parsing(self, digest: str, photo: Photo, predictor: PredictorName) -> Parsing:
+        if (parsing := self.cached(digest)) is None:
+            self.keep(digest, parsing := parse(photo, predictor, self.weights))
+        return parsing
 
-@cache
-def _parser_key() -> str:
-    return f"{PARSING_VERSION}-{file_digest(resources.PARSER_WEIGHTS)[:12]}"
+    def _path(self, digest: str) -> Path:
+        return self._folder / f"{digest}-{PARSING_VERSION}-{self.weights.digest[:12]}.npz"

@@ -29,6 +29,7 @@ CREATE TABLE results (
     id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
     edits TEXT NOT NULL, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
+CREATE TABLE approvals (digest TEXT, layer TEXT, PRIMARY KEY (digest, layer));
 CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -92,6 +93,12 @@ class Project:
             if version == 0:
                 database.executescript(_SCHEMA)
 
+    @classmethod
+    def existing(cls, folder: Path) -> "Project":
+        if not (folder / DATABASE).is_file():
+            raise StudioError(f"{folder} is not a project.")
+        return cls(folder)
+
     def entries(self) -> list[Entry]:
         rows = self._run("SELECT digest, path, role, category FROM photos ORDER BY rowid")
         return [
@@ -123,13 +130,31 @@ class Project:
 
     def set_correction_aside(self, digest: str, layer: str) -> None:
         """Keeps a file that cannot be read from being used or overwritten."""
+        self.withdraw_approval(digest, layer)
         path = self._mask_path(digest, layer)
         path.replace(path.with_suffix(f".{uuid4().hex[:8]}.damaged"))
 
     def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
+        self.withdraw_approval(digest, layer)
         save_image(self._mask_path(digest, layer), mask)
 
+    def has_correction(self, digest: str, layer: str) -> bool:
+        return self._mask_path(digest, layer).exists()
+
+    def approve(self, digest: str, layer: str, mask: Mask) -> None:
+        """The mask is kept as a correction, so that no later prediction changes it."""
+        self.save_correction(digest, layer, mask)
+        self._run("INSERT INTO approvals VALUES (?, ?)", digest, layer)
+
+    def withdraw_approval(self, digest: str, layer: str) -> None:
+        self._run("DELETE FROM approvals WHERE digest = ? AND layer = ?", digest, layer)
+
+    def approvals(self) -> list[tuple[str, str]]:
+        """The digest and layer of each, newest first."""
+        return [(digest, layer) for digest, layer in self._run("SELECT * FROM approvals ORDER BY rowid DESC")]
+
     def delete_correction(self, digest: str, layer: str) -> None:
+        self.withdraw_approval(digest, layer)
         path = self._mask_path(digest, layer)
         try:
             path.unlink(missing_ok=True)

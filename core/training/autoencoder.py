@@ -10,7 +10,7 @@ from core.arrays import Pixels
 from core.device import to_tensor
 from core.images import load_photo
 from core.training.data import garment_files, person_files
-from core.training.loop import Round, train
+from core.training.loop import Round, Timed, train
 
 CROP = 64
 BATCH = 24
@@ -32,7 +32,7 @@ def new_autoencoder() -> AutoencoderDC:
     )
 
 
-def run_round(round: Round) -> None:
+def run_round(round: Round, minutes: float) -> None:
     folder = round.out / "vae"
     model = AutoencoderDC.from_pretrained(folder) if folder.exists() else new_autoencoder()
     random = np.random.default_rng()
@@ -51,7 +51,7 @@ def run_round(round: Round) -> None:
         tone = functional.avg_pool2d(error, 8).abs().mean()
         return error.abs().mean() + 0.5 * edges + tone + 0.01 * latents.square().mean()
 
-    train(model, batch_loss, round.work / "autoencoder.pt", round.minutes, learning_rate=2e-3)
+    train(model, batch_loss, round.work / "autoencoder.pt", Timed(minutes, 2e-3))
     with torch.no_grad():
         spread = model.encode(crops(512).cpu()).latent.square().mean().sqrt().item()
     model.register_to_config(scaling_factor=1 / spread, _name_or_path="")

@@ -36,9 +36,12 @@ def person_files(data: Path) -> list[Path]:
     return labelled_person_files(data) + unlabelled_person_files(data)
 
 
-def garment_files(data: Path) -> dict[Path, Category]:
+def garment_files(data: Path, held_out: bool = False) -> dict[Path, Category]:
+    """Every tenth photo is held out, to measure on."""
     return {
-        path: _GARMENT_FOLDERS.get(path.parent.name, Category.UPPER) for path in _photos(data / "garments", "*/*.jpg")
+        path: _GARMENT_FOLDERS.get(path.parent.name, Category.UPPER)
+        for number, path in enumerate(_photos(data / "garments", "*/*.jpg"), 1)
+        if (number % 10 == 0) == held_out
     }
 
 

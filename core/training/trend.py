@@ -24,7 +24,7 @@ from core.training import data as folder
 from core.training import views
 from core.training.drafts import photo_and_draft
 from core.training.examples import Example, prepared, random_batch
-from core.training.loop import Round, train
+from core.training.loop import Round, Timed, train
 from core.training.views import View
 
 SIZE = (288, 288)
@@ -71,7 +71,7 @@ def new_scheduler() -> DDIMScheduler:
     )
 
 
-def run_round(round: Round) -> None:
+def run_round(round: Round, minutes: float) -> None:
     if not (round.out / "vae").exists():
         raise StudioError(f"{round.out} has no autoencoder yet: run `tryon train autoencoder` first.")
 
@@ -108,7 +108,7 @@ def run_round(round: Round) -> None:
         denoising = functional.mse_loss(plain, velocity) + functional.mse_loss(prompted, velocity + correction)
         return denoising / 2 + SHADING_WEIGHT * shading_error.square().mean()
 
-    train(unet, batch_loss, round.work / "trend.pt", round.minutes, learning_rate=1.2e-3)
+    train(unet, batch_loss, round.work / "trend.pt", Timed(minutes, 1.2e-3))
     unet.register_to_config(_name_or_path="")  # else it records the folder that it was loaded from
     unet.half().save_pretrained(round.out / "unet")
     scheduler.save_pretrained(round.out / "scheduler")

@@ -6,8 +6,21 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from core.arrays import Flags, Floats, Mask, Pixels, Size, blur, blur_within, grow, resize, size_of, to_bytes
-from core.masks.parts import Joint, Part
+from core.arrays import (
+    Flags,
+    Floats,
+    Mask,
+    Pixels,
+    Size,
+    blur,
+    blur_within,
+    distance_to,
+    grow,
+    resize,
+    size_of,
+    to_bytes,
+)
+from core.masks.parts import CLOTHES, Joint, Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +74,20 @@ def on_plain_ground(view: View, random: Generator) -> View:
     lightness = random.uniform(222, 262) if random.random() < 0.8 else random.uniform(60, 222)
     tint = random.normal(0, 12 if random.random() < 0.2 else 2, 3)
     ground = resize(random.normal(lightness, random.uniform(0, 7), (2, 2)).astype(np.float32), size)
-    subject = view.labels > 0
     if random.random() < 0.4:
-        shadow = np.roll(blur(subject, random.uniform(2, 14)), random.integers(-8, 12, 2), (0, 1))
+        shadow = np.roll(blur(view.labels > 0, random.uniform(2, 14)), random.integers(-8, 12, 2), (0, 1))
         ground = ground * (1 - random.uniform(0.05, 0.3) * shadow)
+    return on_ground(view, ground[..., None] + tint)
+
+
+def on_ground(view: View, ground: Floats) -> View:
+    subject = view.labels > 0
     # Labels take in a little of the street, which would outline the subject.
     core = grow(subject, -2.5)
     inner = np.where((core | ~grow(core, 4))[..., None], view.pixels, blur_within(view.pixels, core, 1.5))
     cover = np.clip((blur(subject, 1.5) - 0.5) * 3 + 0.5, 0, 1)[..., None]
     labels = np.where(cover[..., 0] > 0.5, view.labels, 0).astype(np.uint8)
-    return replace(view, pixels=to_bytes(inner * cover + (ground[..., None] + tint) * (1 - cover)), labels=labels)
+    return replace(view, pixels=to_bytes(inner * cover + ground * (1 - cover)), labels=labels)
 
 
 def relative_light(pixels: Pixels, region: Flags) -> Floats:
@@ -105,6 +122,56 @@ def random_cloth(size: Size, swatches: list[Pixels], random: Generator) -> Float
 def painted(pixels: Pixels, region: Flags, paint: Floats) -> Pixels:
     cover = np.clip((blur(region, 1.2) - 0.4) * 3 + 0.5, 0, 1)[..., None]
     return to_bytes(paint * cover + pixels * (1 - cover))
+
+
+def in_other_cloth(view: View, swatches: list[Pixels], random: Generator) -> View:
+    for part in CLOTHES:
+        if random.random() < 0.7:
+            view = _recut(view, view.labels == part, swatches, random)
+    return view
+
+
+def as_separates(view: View, swatches: list[Pixels], random: Generator) -> View:
+    """A dress as a top and a skirt, which the street photos seldom show without a coat."""
+    dress = view.labels == Part.DRESS
+    if view.joints is None or not dress.any():
+        return view
+    shoulders, hips = (view.joints[[left, left + 1]] for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
+    waist = shoulders.mean(0) + random.uniform(0.55, 0.95) * (hips.mean(0) - shoulders.mean(0))
+    y, x = np.indices(dress.shape)
+    hem = waist[1] + random.normal(0, 0.06) * (x - waist[0]) + 2 * np.sin(x / random.uniform(5, 20))
+    skirt = dress & (y > hem)
+    labels = np.select([skirt, dress], [Part.LOWER, Part.UPPER], view.labels).astype(np.uint8)
+    return _recut(replace(view, labels=labels), skirt if random.random() < 0.5 else dress & ~skirt, swatches, random)
+
+
+def portrait(view: View) -> Pixels:
+    """The head and shoulders."""
+    rows = np.flatnonzero(view.labels.any(axis=1))
+    side = max(2, (rows[-1] - rows[0]) // 5)
+    left = max(0, int(np.nonzero(view.labels[rows[0] : rows[0] + side])[1].mean()) - side // 2)
+    return view.pixels[rows[0] : rows[0] + side, left : left + side].copy()
+
+
+def with_print(view: View, picture: Pixels, random: Generator) -> View:
+    """A picture on the chest, so that a printed face is learnt as cloth."""
+    cloth = np.isin(view.labels, (Part.UPPER, Part.DRESS))
+    room = distance_to(np.pad(~cloth, 1, constant_values=True))[1:-1, 1:-1]
+    y, x = np.unravel_index(room.argmax(), room.shape)
+    reach = int(random.uniform(0.55, 0.9) * room.max())
+    if reach < 8:
+        return view
+    area, region, paint = np.s_[y - reach : y + reach, x - reach : x + reach], np.zeros_like(cloth), view.pixels.copy()
+    region[area], paint[area] = True, resize(picture, (2 * reach, 2 * reach))
+    return replace(view, pixels=painted(view.pixels, region & cloth, paint))
+
+
+def _recut(view: View, region: Flags, swatches: list[Pixels], random: Generator) -> View:
+    if not region.any():
+        return view
+    light = np.exp(random.uniform(0.05, 0.5) * relative_light(view.pixels, region))
+    cloth = random_cloth(size_of(region), swatches, random) * light[..., None]
+    return replace(view, pixels=painted(view.pixels, region, cloth))
 
 
 def with_other_skin_tone(view: View, random: Generator) -> View:

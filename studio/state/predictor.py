@@ -1,13 +1,16 @@
 """Gets a photo's parsing from the project's cache, or else from the device thread."""
 
+from functools import cached_property
+
 from PySide6.QtCore import QObject, Signal
 
 from core.errors import Cancelled
-from core.hub import DINO, fetch
 from core.images import Photo
 from core.masks.parts import Parsing
-from core.project.predictions import cache_parsing, cached_parsing
+from core.masks.predict import Weights, best_predictor, parse
+from core.project.predictions import Predictions
 from core.project.store import Project
+from core.settings import PredictorName
 from studio.state.workers import Workers
 
 
@@ -16,23 +19,26 @@ class Predictor(QObject):
 
     def __init__(self, project: Project, workers: Workers) -> None:
         super().__init__()
-        self._project, self._workers = project, workers
+        self.predictions = Predictions(project)  # replaced when the project learns
+        self._workers = workers
 
     async def parsing(self, digest: str, photo: Photo) -> Parsing:
-        parsing = await self._workers.on_cpu(cached_parsing, self._project, digest)
+        predictions = self.predictions
+        parsing = await self._workers.on_cpu(predictions.cached, digest)
         if parsing is None:
-            parsing = await self._workers.on_device(self._parse, photo)
-            self._workers.save(cache_parsing, self._project, digest, parsing)
-        return parsing
+            parsing = await self._workers.on_device(self._parse, photo, predictions.weights)
+            self._workers.save(predictions.keep, digest, parsing)
+        return parsing if predictions is self.predictions else await self.parsing(digest, photo)
 
-    def _parse(self, photo: Photo) -> Parsing:
+    @cached_property
+    def _name(self) -> PredictorName:
         try:
-            fetch(DINO, self._report)
+            return best_predictor(self._workers.failed.emit, self._report)
         finally:
             self.downloading.emit(1)
-        from core.masks.predict import parse  # imports torch, which the window must not wait for
 
-        return parse(photo)
+    def _parse(self, photo: Photo, weights: Weights) -> Parsing:
+        return parse(photo, self._name, weights)
 
     def _report(self, share: float) -> None:
         if self._workers.closing.is_set():

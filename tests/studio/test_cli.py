@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -56,8 +57,8 @@ def test_failures_are_one_sentence_that_names_the_file(pair, tmp_path):
     out = ("-o", tmp_path / "out.png")
     assert "missing.jpg cannot be read" in tryon("run", tmp_path / "missing.jpg", garment, *out)
     assert "breton-top.jpg shows no model" in tryon("run", garment, model, *out)
-    assert "wall.png shows no" in tryon("run", tmp_path / "wall.png", garment, *out)
-    assert "No garment is marked in wall.png" in tryon("run", model, tmp_path / "wall.png", *out)
+    assert "wall.png shows nobody" in tryon("run", tmp_path / "wall.png", garment, *out)
+    assert "wall.png shows no garment" in tryon("run", model, tmp_path / "wall.png", *out)
     assert "out.txt cannot be written" in tryon("run", *pair, "-o", tmp_path / "out.txt")
     assert "copy.jpg is one of the input files" in tryon("run", copy, garment, "-o", copy)
     assert "wall.png is one of the input files" in tryon("mask", tmp_path / "wall.png", "-o", tmp_path)
@@ -80,6 +81,38 @@ def test_mask_writes_black_and_white_at_the_photos_size(pair, tmp_path, category
     mask = load_photo(tmp_path / "ivory-in-grey-tee.png").pixels[..., 0]
     assert (mask.shape, set(np.unique(mask))) == ((1200, 900), {0, 255})
     assert (mask[600, 450], mask[1100, 380]) == (chest, thigh)
+
+
+def test_mask_prints_a_confidence_and_says_what_a_photo_lacks(pair, tmp_path, capsys):
+    save_image(tmp_path / "wall.jpg", np.full((400, 300, 3), 230, np.uint8))
+    assert tryon("mask", pair[0], "--category", "upper", "-o", tmp_path) == 0
+    said = capsys.readouterr()
+    assert (float(said.out.split("\t")[1]) > 0.8, said.err) == (True, "")
+    assert tryon("mask", pair[0], tmp_path / "wall.jpg", "--category", "dress", "-o", tmp_path) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        "ivory-in-grey-tee.jpg shows no dress.",
+        "wall.jpg shows nobody who wears clothes.",
+    ]
+    assert not load_photo(tmp_path / "ivory-in-grey-tee.png").pixels.any()
+
+
+def test_run_says_when_the_garment_is_not_of_the_kind_asked_for(pair, tmp_path, capsys):
+    assert tryon("run", *pair, "-o", tmp_path / "out.png", "--category", "lower", "--engine", "instant") == 0
+    assert capsys.readouterr().err == "breton-top.jpg looks like a top, not a bottom.\n"
+
+
+def test_with_no_download_the_light_predictor_works_and_says_so(pair, tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+
+    def command(*arguments):
+        return subprocess.run([sys.executable, "-m", "studio", *arguments], env=offline, capture_output=True, text=True)
+
+    ran = command("run", *pair, "-o", tmp_path / "out.png")
+    assert (ran.returncode, "the light one is in use" in ran.stderr) == (0, True)
+    chest = [load_photo(path).pixels[520:680, 400:500].std() for path in (pair[0], tmp_path / "out.png")]
+    assert chest[1] > 3 * chest[0]  # stripes
+    refused = command("mask", pair[0], "--predictor", "accurate", "-o", tmp_path)
+    assert (refused.returncode, "could not be downloaded" in refused.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("word", ["bacth", "doctor"])

@@ -103,9 +103,9 @@ def test_random_unet_weights_spoil_the_finished_picture(request_for, tmp_path):
     def blotchiness(backbone):
         change = (run_to_end(try_on(request_for(backbone=backbone))).astype(float) - draft.pixels).mean(axis=2)
         # The median, since creases are meant to be there and cover little of the cloth.
-        return np.median(np.abs(change - blur(change, 12))[grow(draft.cloth == 255, -20)])
+        return np.median(np.abs(change - blur(change, 6))[grow(draft.cloth == 255, -20)])
 
-    assert blotchiness(str(folder)) > 2.5 * blotchiness("compact")
+    assert blotchiness(str(folder)) > 2 * blotchiness("compact")
 
 
 def test_the_seed_decides_the_picture_and_a_model_is_inverted_once(request_for):

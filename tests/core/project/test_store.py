@@ -40,6 +40,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         Corners(((20, 35), (70.5, 35), (68, 90), (22, 90))),
         False,
     )
+    assert project.approvals() == [(model.digest, "replace-upper")]
     (result,) = project.results()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
 
@@ -66,6 +67,16 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     with pytest.raises(StudioError, match="is not a project"):
         Project(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["a.png"]
+
+
+def test_any_change_to_a_mask_withdraws_its_approval(tmp_path):
+    project, mask = Project(tmp_path), np.full((4, 3), 255, np.uint8)
+    for layer in ("front", "replace-upper", "replace-lower"):
+        project.approve("photo", layer, mask)
+    project.save_correction("photo", "replace-upper", 0 * mask)
+    project.delete_correction("photo", "replace-lower")
+    assert project.approvals() == [("photo", "front")]
+    assert np.array_equal(project.correction("photo", "front", (3, 4)), mask)
 
 
 def test_a_changed_photo_is_not_given_its_old_masks(tmp_path):

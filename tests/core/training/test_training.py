@@ -3,12 +3,17 @@ import logging
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
+from transformers import CLIPConfig, CLIPModel, CLIPTokenizer
 
 from core.diffusion.backbone import load_backbone
 from core.images import save_image
+from core.masks.light_network import Localizer
+from core.masks.network import Parser
 from core.masks.parts import Joint
 from core.rendering.catalog import random_figure, random_garment
-from core.training import loop
+from core.settings import LightTraining
+from core.training import light, loop
 from studio.cli import main
 
 
@@ -29,9 +34,9 @@ def data(tmp_path_factory):
     return folder
 
 
-def train(model, data, tmp_path):
+def train(model, data, tmp_path, options=("--minutes=0.01",)):
     with pytest.raises(SystemExit, match="0"):
-        main(["train", model, f"--data={data}", f"--out={tmp_path / 'out'}", f"--work={tmp_path}", "--minutes=0.01"])
+        main(["train", model, f"--data={data}", f"--out={tmp_path / 'out'}", f"--work={tmp_path}", *options])
 
 
 def test_a_stopped_round_goes_on_from_its_checkpoint(tmp_path, monkeypatch, caplog):
@@ -48,7 +53,7 @@ def test_a_stopped_round_goes_on_from_its_checkpoint(tmp_path, monkeypatch, capl
             losses.append(sum(parameter.square().mean() for parameter in model.parameters()).sqrt() * 100)
             return losses[-1]
 
-        loop.train(model, batch_loss, tmp_path / "checkpoint.pt", 0.02, 0.003)
+        loop.train(model, batch_loss, tmp_path / "checkpoint.pt", loop.Timed(0.02, 0.003))
 
     with pytest.raises(KeyboardInterrupt):
         run((tmp_path / "checkpoint.pt").exists)
@@ -69,11 +74,32 @@ def test_training_writes_a_backbone_that_loads(data, tmp_path, monkeypatch):
     assert backbone.decode(latent).shape == (64, 64, 3)
 
 
+def test_the_light_trainer_defaults_to_the_papers_settings():
+    settings = LightTraining()
+    assert (settings.epochs, settings.learning_rate, "clip" in settings.text_encoder) == (35, 1e-4, True)
+    schedule = loop.Halving(35, 35 / light.HALVINGS, settings.learning_rate)
+    assert [schedule.rate(epoch, 0) for epoch in (1, 10, 11, 21, 35)] == [1e-4, 1e-4, 5e-5, 2.5e-5, 1.25e-5]
+
+
+def test_the_light_network_learns_from_a_clip_text_encoder(data, tmp_path, monkeypatch, caplog):
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 1e-9)
+    monkeypatch.setattr("core.training.parser_examples.RENDERINGS", 1)
+    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz" for end in ("", "</w>")]
+    vocabulary = {token: index for index, token in enumerate([*letters, "<|startoftext|>", "<|endoftext|>"])}
+    tiny = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1}
+    text = tiny | {"vocab_size": 54, "bos_token_id": 52, "eos_token_id": 53}
+    CLIPModel(CLIPConfig(text_config=text, vision_config=tiny)).save_pretrained(tmp_path / "clip")
+    CLIPTokenizer(vocab=vocabulary, merges=[]).save_pretrained(tmp_path / "clip")
+    train("light", data, tmp_path, (f"--text-encoder={tmp_path / 'clip'}", "--epochs=8", "--learning-rate=0.005"))
+    losses = [record.args[-1] for record in caplog.records if record.msg.startswith("Step")]
+    assert losses[-1] < 0.7 * losses[0]
+    weights = load_file(tmp_path / "out" / "model.safetensors")
+    assert weights["prompts"].shape == (5, 16)
+    Localizer(weights["prompts"]).load_state_dict(weights)
+
+
 def test_training_writes_a_parser_that_loads(data, tmp_path, monkeypatch):
-    from safetensors.torch import load_file
-
-    from core.masks.network import Parser
-
     monkeypatch.setattr("core.training.parser_examples.RENDERINGS", 1)
     train("parser", data, tmp_path)
     assert not Parser().load_state_dict(load_file(tmp_path / "out" / "model.safetensors")).missing_keys

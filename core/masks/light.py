@@ -1,0 +1,92 @@
+"""The `light` predictor: DiffusionTrend's localization network, K-means (Eq. 7) and contour refinement."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from scipy.special import softmax
+from sklearn.cluster import KMeans
+
+import resources
+from core.arrays import Box, Flags, Floats, Pixels, blur, blur_within, resize, shrink, size_of
+from core.device import best_device, to_tensor
+from core.masks.backdrop import against_plain_ground
+from core.masks.edges import sharp_labels
+from core.masks.features import patch_grid
+from core.masks.light_network import CELLS, Localizer, outline_summary
+from core.masks.naming import Naming
+from core.masks.parts import KINDS, Parsing, Part
+from core.masks.regions import filled, without_specks
+from core.settings import PredictorName
+
+CLUSTERS = 5
+_SIDE = 512  # of the copy on which outlines are refined
+_CERTAINTY = 0.5  # it cannot tell a dress from separates
+# A standing figure, left before right: across in shoulder widths, and down in trunk lengths below the shoulders.
+_ACROSS, _DOWN = (0.5, 0.62, 0.66, 0.3, 0.27, 0.25), (0, 0.56, 1.05, 1, 1.75, 2.45)
+
+
+@cache
+def _localizer() -> Localizer:
+    weights = load_file(resources.LIGHT_WEIGHTS)
+    localizer = Localizer(weights["prompts"].float())
+    localizer.load_state_dict(weights)
+    return localizer.to(best_device()).eval()
+
+
+@torch.no_grad()
+def localize(pixels: Pixels) -> Parsing:
+    pixels, localizer = shrink(pixels, _SIDE), _localizer()
+    columns, rows = patch_grid(size_of(pixels), CELLS)
+    masks, features = localizer(to_tensor(resize(pixels, (2 * columns, 2 * rows))[None]))
+    logits = localizer.kind(outline_summary(masks[0])).cpu().numpy()
+    kind = KINDS[logits.argmax()]
+    cloth, skin, hair, top, bottom = (0.98 * blur(mask, 0.7) + 0.01 for mask in masks[0].cpu().numpy())
+    if kind:
+        naming = Naming(kind, {Part.BACKGROUND: 1 - cloth, kind.part: cloth}, float(softmax(logits).max()))
+        garment = against_plain_ground(pixels, without_specks(sharp_labels(pixels, naming.shares) > 0, 0.1))
+        labels = filled(garment) * np.uint8(kind.part)
+    else:
+        upper = _upper_share(cloth, features[0].permute(1, 2, 0).cpu().numpy(), top - bottom)
+        shares = {Part.UPPER: cloth * upper, Part.LOWER: cloth * (1 - upper), Part.SKIN: skin, Part.HAIR: hair}
+        naming = Naming(None, {Part.BACKGROUND: (1 - cloth) * (1 - skin) * (1 - hair)} | shares, _CERTAINTY)
+        labels = sharp_labels(pixels, naming.shares)
+    joints = _typical_joints(labels == (kind.part if kind else Part.UPPER))
+    return Parsing(kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), PredictorName.LIGHT)
+
+
+def _upper_share(cloth: Floats, features: Floats, leaning: Floats) -> Floats:
+    """Eq. 7. Clusters of the masked features are sorted by height, and cut where `leaning` says tops end."""
+    worn = without_specks(cloth > 0.5, 0.05)
+    rows, columns = np.nonzero(worn)
+    if len(rows) < 4 * CLUSTERS:
+        return np.ones_like(cloth)
+    # The background is all zeros, and would take one cluster for itself.
+    points = cloth[worn, None] * features[worn]
+    heights = (rows - rows.mean()) / (rows.std() + 1e-6)
+    points = np.c_[points / (np.sqrt(points.var(axis=0).sum()) + 1e-6), _HEIGHT * heights].astype(np.float32)
+    clusters = KMeans(CLUSTERS - 1, n_init=1, max_iter=10, random_state=0).fit_predict(points)
+    order = np.argsort(
+        np.bincount(clusters, heights, CLUSTERS - 1) / (np.bincount(clusters, None, CLUSTERS - 1) + 1e-6)
+    )
+    last_upper = np.cumsum(np.bincount(clusters, leaning[worn], CLUSTERS - 1)[order]).argmax()
+    upper = np.zeros_like(worn)
+    upper[rows, columns] = np.isin(clusters, order[: last_upper + 1])
+    return np.clip(blur_within(upper, worn + 1e-3, 1.5), 0.01, 0.99)
+
+
+_HEIGHT = 1.0
+
+
+def _typical_joints(top: Flags) -> Floats:
+    """Where they would be if a standing figure wore a top with this outline."""
+    box = Box.within(size_of(top), *Box.around(without_specks(top, 0.3)))
+    width = 0.75 * max(np.quantile(top[box.slices].sum(axis=1), 0.7), 4)
+    trunk, middle, shoulders = 1.5 * width, (box.left + box.right) / 2, box.top + 0.2 * width
+    pairs = [
+        (middle + side * x * width, shoulders + y * trunk)
+        for x, y in zip(_ACROSS, _DOWN, strict=True)
+        for side in (1, -1)
+    ]
+    return np.array([(middle, shoulders - 0.45 * trunk), *pairs], np.float32)

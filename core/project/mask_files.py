@@ -1,0 +1,109 @@
+"""Takes a project's masks out to files, and matches files of masks to its photos."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from core.arrays import Mask
+from core.errors import StudioError
+from core.files import safe_stem
+from core.images import Photo
+from core.masks.exchange import Found, Masked, read_masks
+from core.masks.layers import SAVED_LAYERS
+from core.masks.parts import Parsing
+from core.project.store import Entry, Project, Role
+
+# For each role, the label in a file and the mask's saved name.
+LABELS = {
+    Role.MODEL: {"upper": "replace-upper", "lower": "replace-lower", "clothes": "replace-dress", "front": "front"},
+    Role.GARMENT: {"garment": "cutout"},
+}
+_OTHER_LABELS = {
+    Role.MODEL: {"top": "replace-upper", "bottom": "replace-lower", "dress": "replace-dress"},
+    Role.GARMENT: dict.fromkeys(("", "cutout", "clothes", "upper", "top", "lower", "bottom", "dress"), "cutout"),
+}
+
+
+@dataclass(frozen=True)
+class Incoming:
+    entry: Entry
+    layer: str  # the saved name
+    sources: tuple[Found, ...]  # several labels can mean one mask
+
+    def read(self) -> Mask:
+        size = self.entry.load().size
+        return np.maximum.reduce([(source.read(size) > 127) * np.uint8(255) for source in self.sources])
+
+
+def file_stems(entries: list[Entry]) -> dict[str, str]:
+    """By digest. Photos of one name, as from two folders, are told apart by the start of their digests."""
+    stems = {entry.digest: safe_stem(entry.name) for entry in entries}
+    counts = Counter(stem.casefold() for stem in stems.values())
+    return {digest: stem if counts[stem.casefold()] == 1 else f"{stem}-{digest[:8]}" for digest, stem in stems.items()}
+
+
+def masks_of(project: Project, entry: Entry, stem: str, photo: Photo, parsing: Parsing) -> Masked:
+    """Each is the correction if there is one, and else the prediction."""
+    masks = {}
+    for label, name in LABELS[entry.role].items():
+        layer, category = SAVED_LAYERS[name]
+        if entry.role is Role.GARMENT:
+            category = entry.category or parsing.main_category
+        mask = project.correction(entry.digest, name, photo.size)
+        masks[label] = layer.predicted(photo, parsing, category) if mask is None else mask
+    return Masked(entry.path, stem, masks)
+
+
+def check_export_folder(folder: Path) -> None:
+    if folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise StudioError(f"{folder} is not empty, and masks are exported to a new or empty folder.")
+
+
+def match_masks(
+    entries: list[Entry], paths: Iterable[Path], unlabelled: str | None
+) -> tuple[list[Incoming], list[str]]:
+    """The masks in these files and folders, and a sentence for each that fits no photo.
+
+    `unlabelled` is the saved name for a model's mask whose file does not say which it is.
+    """
+    stems, named = file_stems(entries), dict[str, set[Entry]]()
+    for entry in entries:
+        for name in (entry.name, entry.path.name, stems[entry.digest], stems[entry.digest] + entry.path.suffix):
+            named.setdefault(name.casefold(), set()).add(entry)
+    labels = {role: LABELS[role] | _OTHER_LABELS[role] for role in Role}
+    known = {label for each in labels.values() for label in each if label}
+    matched: dict[tuple[Entry, str], list[Found]] = {}
+    problems = []
+    for path in _mask_files(paths):
+        try:
+            found = read_masks(path, known)
+        except StudioError as error:
+            problems.append(str(error))
+            continue
+        if not found:
+            problems.append(f"{path.name} holds no masks.")
+        for each in found:
+            fitting = named.get(each.photo.casefold()) or named.get(Path(each.photo).stem.casefold(), set())
+            if len(fitting) != 1:
+                problems.append(
+                    f"{path.name}: {'several photos are' if fitting else 'no photo is'} called {each.photo}."
+                )
+                continue
+            (entry,) = fitting
+            label = each.label.strip().casefold()
+            if layer := labels[entry.role].get(label) or (None if label else unlabelled):
+                matched.setdefault((entry, layer), []).append(each)
+            else:
+                said = f'the label "{each.label}" is unknown' if label else "its name does not say which mask it is"
+                problems.append(f"{path.name}: {said}. A {entry.role} has {', '.join(LABELS[entry.role])}.")
+    return [Incoming(*key, tuple(sources)) for key, sources in matched.items()], problems
+
+
+def _mask_files(paths: Iterable[Path]) -> list[Path]:
+    def within(folder: Path) -> list[Path]:
+        return sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in (".png", ".json"))
+
+    return [file for path in paths for file in (within(path) if path.is_dir() else [path])]

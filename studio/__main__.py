@@ -1,0 +1,5 @@
+"""`python -m studio` is `tryon`."""
+
+from studio.cli import main
+
+main()
