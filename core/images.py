@@ -62,16 +62,21 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
             size = size_within(image.size, max_side)
             image = image.resize(size, reducing_gap=2)
             alpha = alpha and alpha.resize(size, reducing_gap=2)
-        return Photo(path.name, np.asarray(image), None if alpha is None else np.asarray(alpha))
+        return Photo(path.name, _array(image), None if alpha is None else np.asarray(alpha))
 
 
 def load_mask(path: Path, size: Size) -> Mask:
     """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is bright."""
-    photo = load_photo(path)
-    if photo.size != size:
-        found, wanted = ("{} x {}".format(*sides) for sides in (photo.size, size))
+    with _opened(path) as file:
+        is_plain = file.mode == "L" and not (file.has_transparency_data or file.getexif() or "icc_profile" in file.info)
+        mask = _array(file) if is_plain else None  # as a photo it would take ten times the memory
+    if mask is None:
+        photo = load_photo(path)
+        mask = photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
+    if size_of(mask) != size:
+        found, wanted = ("{} x {}".format(*sides) for sides in (size_of(mask), size))
         raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")
-    return photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
+    return mask
 
 
 def has_image_suffix(path: Path) -> bool:
@@ -119,6 +124,15 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         reason = getattr(error, "strerror", None)
         cause = f"cannot be read: {reason}" if reason else "is damaged or was only partly copied"
         raise StudioError(f"{path.name} {cause}.") from error
+
+
+def _array(image: Image.Image) -> Pixels | Mask:
+    """Strip by strip, since Pillow's own conversion holds two more copies at once."""
+    array = np.empty((image.height, image.width) + ((3,) if image.mode == "RGB" else ()), np.uint8)
+    for top in range(0, image.height, 128):
+        array[top : top + 128] = np.asarray(image.crop((0, top, image.width, min(top + 128, image.height))))
+    array.flags.writeable = False
+    return array
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

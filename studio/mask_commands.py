@@ -1,6 +1,5 @@
 """What the commands that predict, export and import masks do."""
 
-from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import typer
 from core.errors import StudioError
 from core.files import refuse_overwriting
 from core.images import find_photos, load_photo, save_image
-from core.masks.exchange import Masked, write_masks
+from core.masks.exchange import MaskWriter
 from core.masks.layers import Layer, absence, cutout_mask, parts_of, worn_mask
 from core.masks.parts import CLOTHES, Category
 from core.masks.predict import best_predictor, parse
@@ -50,21 +49,19 @@ def predict_masks(paths: list[Path], kind: str, predictor: PredictorName | None,
 
 def export_masks(project_folder: Path, format: MaskFormat, folder: Path) -> None:
     project, problems = Project.existing(project_folder), []
-    mask_files.check_export_folder(folder)
-    entries, predictions, predictor = project.entries(), Predictions(project), best_predictor(warn)
-    stems = mask_files.file_stems(entries)
-
-    def each_photo() -> Iterator[Masked]:
-        for entry in with_progress(entries):
-            try:
-                photo = entry.load()
-                parsing = predictions.parsing(entry.digest, photo, predictor)
-                yield mask_files.masks_of(project, entry, stems[entry.digest], photo, parsing)
-            except StudioError as error:
-                problems.append(str(error))
-
-    write_masks(each_photo(), format, folder)
-    typer.echo(f"Wrote the masks of {len(entries) - len(problems)} photos to {folder}.")
+    writer, entries, predictions = MaskWriter(format, folder), project.entries(), Predictions(project)
+    stems, predictor = mask_files.file_stems(entries), best_predictor(warn)
+    for entry in with_progress(entries):
+        try:
+            photo = entry.load()
+            parsing = predictions.parsing(entry.digest, photo, predictor)
+            masked = mask_files.masks_of(project, entry, stems[entry.digest], photo, parsing)
+        except StudioError as error:
+            problems.append(str(error))
+        else:
+            writer.add(masked)
+    writer.finish()
+    typer.echo(writer.summary)
     do_all({}, problems)
 
 

@@ -11,6 +11,7 @@ from studio import places
 from studio.panels.controls import action
 from studio.panels.dialogs import choose_folder
 from studio.panels.gallery import TILE
+from studio.panels.mask_chores import MaskChores
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
 from studio.panels.notice import Notice
 from studio.panels.photos import PhotoPanel, dropped_paths
@@ -18,6 +19,7 @@ from studio.panels.result_step import ResultStep
 from studio.panels.results import ResultsPanel
 from studio.panels.status import StatusPanel
 from studio.panels.workspace import Workspace
+from studio.state.doubts import Doubts
 from studio.state.session import Session
 
 
@@ -29,9 +31,11 @@ class Window(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.session = session
-        self.photos = {role: PhotoPanel(session, role) for role in Role}
+        doubts = Doubts(session)
+        self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
         self.workspace, self.results = Workspace(session), ResultsPanel(session)
         self.status, self.notice = StatusPanel(session), Notice()
+        self.mask_chores = MaskChores(self, session, doubts, self._model_layer)
         self._last_picked = Role.MODEL
         self.setWindowTitle(f"{session.project.folder.name} - Try-On Studio")
         self._lay_out()
@@ -42,6 +46,7 @@ class Window(QMainWindow):
         self.workspace.said.connect(self.status.hint.setText)
         self.results.said.connect(self.status.hint.setText)
         session.workers.failed.connect(self.notice.add)
+        session.chores.reported.connect(self.notice.add)
         session.catalog.refused.connect(
             lambda problems: self.notice.add("\n".join(f"Not added: {p}" for p in problems))
         )
@@ -81,7 +86,7 @@ class Window(QMainWindow):
         layout.addWidget(self.status)
 
     def _make_menus(self) -> None:
-        start, tools = self.session.workers.start, self.workspace.tools
+        start, tools, chores = self.session.workers.start, self.workspace.tools, self.mask_chores
         menus: dict[str, list[QAction | None]] = {
             "&File": [
                 action(self, "&New Project…", lambda: start(self._open("Choose an empty folder")), ["Ctrl+N"]),
@@ -93,6 +98,9 @@ class Window(QMainWindow):
                 self.results.export,
                 self.results.export_all,
                 None,
+                chores.bring_in,
+                chores.export_menu.menuAction(),
+                None,
                 action(self, "&Quit", self.close, ["Ctrl+Q"]),
             ],
             "&Edit": [
@@ -102,7 +110,17 @@ class Window(QMainWindow):
                 self.status.run,
                 action(self, "Cancel", self._cancel, ["Esc"]),
             ],
-            "&Mask": [*tools.tools, None, *tools.adjustments, None, *tools.operations.values()],
+            "&Mask": [
+                *tools.tools,
+                None,
+                *tools.adjustments,
+                None,
+                *tools.operations.values(),
+                None,
+                chores.find_doubtful,
+                chores.learn,
+                chores.forget,
+            ],
             "&View": [
                 *self.workspace.zooms,
                 None,
@@ -117,6 +135,10 @@ class Window(QMainWindow):
             menu = self.menuBar().addMenu(title)
             for entry in entries:
                 menu.addAction(entry or menu.addSeparator())
+
+    def _model_layer(self) -> str:
+        step = next(each for each in self.workspace.steps if isinstance(each, ModelStep))
+        return step.layer.saved_name(step.category)
 
     def _cancel(self) -> None:
         if not self.workspace.canvas.cancel_gesture() and self.status.cancel.isEnabled():

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from core.arrays import Flags, Floats
 
@@ -73,4 +72,6 @@ class Tube:
 
 
 def smooth(values: Floats, samples: float) -> Floats:
+    from scipy.ndimage import gaussian_filter1d  # 35 MB, which editing a mask does not need
+
     return gaussian_filter1d(values, max(samples, 0.1), mode="nearest")

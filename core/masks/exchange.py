@@ -36,29 +36,63 @@ class Masked:
 class Found:
     """A mask on its way in."""
 
-    photo: str  # the file name or stem that the mask's file gives
+    names: tuple[str, ...]  # what its photo may be called, the likeliest first
     label: str
     read: Callable[[Size], Mask]  # given the photo's size
 
 
-def write_masks(photos: Iterable[Masked], format: MaskFormat, folder: Path) -> None:
-    if format is MaskFormat.COCO:
-        _write_json(folder / COCO_FILE, _as_coco(photos))
-        return
-    for each in photos:
-        if format is MaskFormat.LABELME:
-            _write_json(folder / f"{each.stem}.json", _as_labelme(each))
+class MaskWriter:
+    """Takes one photo at a time, so that a whole catalog is never in memory."""
+
+    def __init__(self, format: MaskFormat, folder: Path) -> None:
+        if folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise StudioError(f"{folder} is not empty, and masks are exported to a new or empty folder.")
+        self._format, self._folder, self._photos = format, folder, 0
+        self._coco: dict[str, list[Any]] = {"images": [], "annotations": []}
+        self._categories: dict[str, int] = {}
+
+    @property
+    def summary(self) -> str:
+        return f"Wrote the masks of {self._photos} photo{'' if self._photos == 1 else 's'} to {self._folder}."
+
+    def add(self, each: Masked) -> None:
+        self._photos += 1
+        if self._format is MaskFormat.COCO:
+            self._add_to_coco(each)
+        elif self._format is MaskFormat.LABELME:
+            _write_json(self._folder / f"{each.stem}.json", _as_labelme(each))
         else:
             for label, mask in each.masks.items():
-                save_image(folder / f"{each.stem}.{label}.png", _binary(mask) * np.uint8(255))
+                save_image(self._folder / f"{each.stem}.{label}.png", _binary(mask) * np.uint8(255))
+
+    def finish(self) -> None:
+        if self._format is MaskFormat.COCO:
+            categories = [{"id": number, "name": label} for label, number in self._categories.items()]
+            _write_json(self._folder / COCO_FILE, {"info": {}, **self._coco, "categories": categories})
+
+    def _add_to_coco(self, each: Masked) -> None:
+        (width, height), name = size_of(next(iter(each.masks.values()))), each.stem + each.photo.suffix
+        self._coco["images"].append({"id": self._photos, "file_name": name, "width": width, "height": height})
+        for label, mask in each.masks.items():
+            runs = coco.encode(np.asfortranarray(_binary(mask)))
+            annotation = {
+                "id": len(self._coco["annotations"]) + 1,
+                "image_id": self._photos,
+                "category_id": self._categories.setdefault(label, len(self._categories) + 1),
+                "segmentation": {"size": runs["size"], "counts": runs["counts"].decode()},
+                "area": int(coco.area(runs)),
+                "bbox": coco.toBbox(runs).tolist(),
+                "iscrowd": 0,
+            }
+            self._coco["annotations"].append(annotation)
 
 
 def read_masks(path: Path, labels: Iterable[str]) -> list[Found]:
     """A PNG file is named STEM.LABEL.png, with one of `labels`, or else STEM.png, and then its label is empty."""
     if path.suffix.lower() != ".json":
         stem, _, label = path.stem.rpartition(".")
-        named = (stem, label) if label.lower() in labels else (path.stem, "")
-        return [Found(*named, partial(load_mask, path))]
+        stem, label = (stem, label) if label.lower() in labels else (path.stem, "")
+        return [Found((stem,), label, partial(load_mask, path))]
     try:
         content = json.loads(path.read_bytes())
         return list(_from_labelme(content, path) if "shapes" in content else _from_coco(content, path))
@@ -66,27 +100,6 @@ def read_masks(path: Path, labels: Iterable[str]) -> list[Found]:
         raise StudioError(f"{path.name} cannot be read: {error.strerror}.") from error
     except (ValueError, LookupError, TypeError) as error:
         raise StudioError(f"{path.name} is neither a COCO file nor a labelme file, or is damaged.") from error
-
-
-def _as_coco(photos: Iterable[Masked]) -> dict[str, Any]:
-    images, annotations, categories = [], list[dict[str, Any]](), dict[str, int]()
-    for number, each in enumerate(photos, 1):
-        width, height = size_of(next(iter(each.masks.values())))
-        images.append({"id": number, "file_name": each.stem + each.photo.suffix, "width": width, "height": height})
-        for label, mask in each.masks.items():
-            runs = coco.encode(np.asfortranarray(_binary(mask)))
-            annotation = {
-                "id": len(annotations) + 1,
-                "image_id": number,
-                "category_id": categories.setdefault(label, len(categories) + 1),
-                "segmentation": {"size": runs["size"], "counts": runs["counts"].decode()},
-                "area": int(coco.area(runs)),
-                "bbox": coco.toBbox(runs).tolist(),
-                "iscrowd": 0,
-            }
-            annotations.append(annotation)
-    named = [{"id": number, "name": label} for label, number in categories.items()]
-    return {"info": {"description": "Try-On Studio"}, "images": images, "annotations": annotations, "categories": named}
 
 
 def _as_labelme(each: Masked) -> dict[str, Any]:
@@ -117,7 +130,7 @@ def _from_coco(content: Any, path: Path) -> Iterator[Found]:
     for (number, category), shapes in groups.items():
         image = images[number]
         read = partial(_drawn, path, (image["width"], image["height"]), _draw_coco, shapes)
-        yield Found(PureWindowsPath(image["file_name"]).name, str(names[category]["name"]), read)
+        yield Found(_names(image["file_name"]), str(names[category]["name"]), read)
 
 
 def _from_labelme(content: Any, path: Path) -> Iterator[Found]:
@@ -125,7 +138,7 @@ def _from_labelme(content: Any, path: Path) -> Iterator[Found]:
     for label in dict.fromkeys(shape["label"] for shape in areas):
         shapes = [shape for shape in areas if shape["label"] == label]
         read = partial(_drawn, path, (content["imageWidth"], content["imageHeight"]), _draw_labelme, shapes)
-        yield Found(PureWindowsPath(content["imagePath"]).name, str(label), read)
+        yield Found((*_names(content["imagePath"]), path.stem), str(label), read)
 
 
 def _drawn(path: Path, stated: Size, draw: Callable[[Mask, Any], None], shapes: list[Any], size: Size) -> Mask:
@@ -165,6 +178,11 @@ def _draw_labelme(mask: Mask, shape: Any) -> None:
         whole = Image.new("L", size_of(mask))
         whole.paste(Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]), tuple(points[0].tolist()))
         mask[np.asarray(whole) > 0] = 255
+
+
+def _names(path: str) -> tuple[str, str]:
+    """A photo may have been converted since, and its path may be from any system."""
+    return PureWindowsPath(path).name, PureWindowsPath(path).stem
 
 
 def _shape_type(shape: Any) -> str:

@@ -37,6 +37,11 @@ class Layer(StrEnum):
             return CLOTHES if parsing.kind else parts_of(parsing, category)
         return CLOTHES if category is Category.DRESS else (category.part, Part.DRESS)
 
+    def confidence(self, parsing: Parsing, category: Category) -> float:
+        """From 0 to 1: about how well its prediction should overlap the right mask."""
+        is_misused = self is not Layer.CUTOUT and parsing.kind is not None
+        return 0 if is_misused else parsing.confidence(*self.parts(parsing, category))
+
     def warning(self, name: str, parsing: Parsing, category: Category) -> str:
         """Why this mask cannot be right for the photo called `name`, if there is a reason."""
         if self is not Layer.CUTOUT and parsing.kind:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 import numpy as np
@@ -79,17 +79,23 @@ class Parsing:
     def where(self, *parts: Part) -> Flags:
         return reduce(or_, (self.labels == part.value for part in parts))
 
+    @cached_property
+    def areas(self) -> Floats:
+        """The share of the photo that each Part covers."""
+        some = self.labels[::4, ::4].ravel()
+        return np.bincount(some, minlength=len(Part)) / len(some)
+
     def confidence(self, *parts: Part) -> float:
         """Of the mask that these parts make up; 0 if there is none."""
-        areas = np.array([self.where(part)[::4, ::4].sum() for part in parts])
-        return float(areas @ np.take(self.confidences, parts) / max(areas.sum(), 1))
+        areas = self.areas[list(parts)]
+        return float(areas @ np.take(self.confidences, parts) / max(areas.sum(), 1e-9))
 
     def shows(self, *parts: Part) -> bool:
-        return bool(self.where(*parts).mean() > _LEAST_SHOWN)
+        return bool(self.areas[list(parts)].sum() > _LEAST_SHOWN)
 
     @property
     def main_category(self) -> Category:
-        return self.kind or max(Category, key=lambda category: self.where(category.part).sum())
+        return self.kind or max(Category, key=lambda category: self.areas[category.part])
 
     def pair(self, left: Joint) -> Floats:
         """(2, 2): a joint and its twin, the one on the picture's left first."""

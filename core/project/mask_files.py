@@ -57,27 +57,21 @@ def masks_of(project: Project, entry: Entry, stem: str, photo: Photo, parsing: P
     return Masked(entry.path, stem, masks)
 
 
-def check_export_folder(folder: Path) -> None:
-    if folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise StudioError(f"{folder} is not empty, and masks are exported to a new or empty folder.")
-
-
-def match_masks(
-    entries: list[Entry], paths: Iterable[Path], unlabelled: str | None
-) -> tuple[list[Incoming], list[str]]:
+def match_masks(entries: list[Entry], paths: list[Path], unlabelled: str | None) -> tuple[list[Incoming], list[str]]:
     """The masks in these files and folders, and a sentence for each that fits no photo.
 
     `unlabelled` is the saved name for a model's mask whose file does not say which it is.
     """
     stems, named = file_stems(entries), dict[str, set[Entry]]()
-    for entry in entries:
-        for name in (entry.name, entry.path.name, stems[entry.digest], stems[entry.digest] + entry.path.suffix):
-            named.setdefault(name.casefold(), set()).add(entry)
+    for known_photo in entries:
+        for name in (known_photo.name, known_photo.path.name, stems[known_photo.digest]):
+            named.setdefault(name.casefold(), set()).add(known_photo)
     labels = {role: LABELS[role] | _OTHER_LABELS[role] for role in Role}
     known = {label for each in labels.values() for label in each if label}
     matched: dict[tuple[Entry, str], list[Found]] = {}
-    problems = []
-    for path in _mask_files(paths):
+    files = _mask_files(paths)
+    problems = [] if files else [f"{paths[0]} holds no masks."]
+    for path in files:
         try:
             found = read_masks(path, known)
         except StudioError as error:
@@ -86,20 +80,19 @@ def match_masks(
         if not found:
             problems.append(f"{path.name} holds no masks.")
         for each in found:
-            fitting = named.get(each.photo.casefold()) or named.get(Path(each.photo).stem.casefold(), set())
-            if len(fitting) != 1:
-                problems.append(
-                    f"{path.name}: {'several photos are' if fitting else 'no photo is'} called {each.photo}."
-                )
+            fitting = [named.get(name.casefold(), set()) for name in each.names]
+            entry = next((photos.copy().pop() for photos in fitting if len(photos) == 1), None)
+            if entry is None:
+                count = "several photos are" if any(fitting) else "no photo is"
+                problems.append(f"{path.name}: {count} called {each.names[0]}.")
                 continue
-            (entry,) = fitting
             label = each.label.strip().casefold()
             if layer := labels[entry.role].get(label) or (None if label else unlabelled):
                 matched.setdefault((entry, layer), []).append(each)
             else:
                 said = f'the label "{each.label}" is unknown' if label else "its name does not say which mask it is"
                 problems.append(f"{path.name}: {said}. A {entry.role} has {', '.join(LABELS[entry.role])}.")
-    return [Incoming(*key, tuple(sources)) for key, sources in matched.items()], problems
+    return [Incoming(*key, tuple(sources)) for key, sources in matched.items()], list(dict.fromkeys(problems))
 
 
 def _mask_files(paths: Iterable[Path]) -> list[Path]:

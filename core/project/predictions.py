@@ -1,5 +1,6 @@
 """A project's predictions: the weights that it uses, and a cache, so that a photo opens again without waiting."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -19,11 +20,14 @@ def learnt_weights_path(project: Project) -> Path:
     return project.folder / "learnt" / f"{Weights.at().digest[:12]}.safetensors"
 
 
+def forget_learnt(project: Project) -> None:
+    learnt_weights_path(project).unlink(missing_ok=True)
+
+
 class Predictions:
     def __init__(self, project: Project) -> None:
         learnt = learnt_weights_path(project)
-        self.is_learnt = learnt.exists()
-        self.weights = Weights.at(learnt) if self.is_learnt else Weights.at()
+        self.weights = Weights.at(learnt) if learnt.exists() else Weights.at()
         self._folder = project.folder / "cache"
 
     def cached(self, digest: str) -> Parsing | None:
@@ -38,7 +42,7 @@ class Predictions:
         """What `light` found is not kept, so that `accurate` takes over as soon as it can."""
         if parsing.predictor is PredictorName.ACCURATE:
             with replacing(self._path(digest)) as file:
-                fields: dict[str, Any] = vars(parsing) | {"kind": str(parsing.kind or "")}
+                fields: dict[str, Any] = asdict(parsing) | {"kind": str(parsing.kind or "")}
                 np.savez_compressed(file, **fields)
 
     def parsing(self, digest: str, photo: Photo, predictor: PredictorName) -> Parsing:

@@ -141,10 +141,9 @@ class Project:
     def has_correction(self, digest: str, layer: str) -> bool:
         return self._mask_path(digest, layer).exists()
 
-    def approve(self, digest: str, layer: str, mask: Mask) -> None:
-        """The mask is kept as a correction, so that no later prediction changes it."""
-        self.save_correction(digest, layer, mask)
-        self._run("INSERT INTO approvals VALUES (?, ?)", digest, layer)
+    def approve(self, digest: str, layer: str) -> None:
+        """Of a saved correction, and only until that changes."""
+        self._run("REPLACE INTO approvals VALUES (?, ?)", digest, layer)
 
     def withdraw_approval(self, digest: str, layer: str) -> None:
         self._run("DELETE FROM approvals WHERE digest = ? AND layer = ?", digest, layer)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from core.hub import HubModel
-from core.images import PHOTO_SUFFIXES, has_image_suffix
+from core.images import has_image_suffix
 
 
 async def answer(dialog: QDialog) -> int:
@@ -33,9 +33,20 @@ async def allow_download(parent: QWidget, model: HubModel) -> bool:
     return dialog.clickedButton() is download
 
 
-async def choose_photos(parent: QWidget, title: str) -> list[Path]:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in PHOTO_SUFFIXES)
-    dialog = QFileDialog(parent, title, filter=f"Photos ({patterns})")
+async def replace_corrections(parent: QWidget, count: int) -> bool:
+    dialog = QMessageBox(
+        QMessageBox.Icon.Question, "Import masks", "Replace masks that you have corrected?", parent=parent
+    )
+    dialog.setInformativeText(f"Corrected or approved masks among those to import: {count}.")
+    dialog.setDefaultButton(dialog.addButton("Keep Mine", QMessageBox.ButtonRole.RejectRole))
+    replace = dialog.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
+    await answer(dialog)
+    return dialog.clickedButton() is replace
+
+
+async def choose_files(parent: QWidget, title: str, kind: str, suffixes: tuple[str, ...]) -> list[Path]:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
+    dialog = QFileDialog(parent, title, filter=f"{kind} ({patterns})")
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     return await _chosen(dialog)

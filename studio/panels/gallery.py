@@ -1,7 +1,11 @@
 """A grid of thumbnails."""
 
+from collections.abc import Callable
+from enum import Enum
+
+import qtawesome
 from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QPen, QPixmap
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.canvas.tool import ACCENT
@@ -10,12 +14,18 @@ from studio.state.thumbnails import Index
 TILE = QSize(86, 128)
 
 
+class Badge(Enum):
+    APPROVED = ("check-bold", "#1a9850")
+    DOUBTFUL = ("exclamation-thick", "#e08600")
+
+
 class Gallery(QListView):
     picked = Signal(int)  # by the user
 
     def __init__(self, items: QAbstractListModel, name: str, when_empty: str) -> None:
         super().__init__()
         self._when_empty = when_empty
+        self.badge_of: Callable[[int], Badge | None] = lambda row: None
         self.setModel(items)
         self.setAccessibleName(name)
         self.setItemDelegate(_Tile(self))
@@ -58,6 +68,10 @@ class Gallery(QListView):
 
 
 class _Tile(QStyledItemDelegate):
+    def __init__(self, gallery: Gallery) -> None:
+        super().__init__(gallery)
+        self._gallery = gallery
+
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return TILE
 
@@ -77,6 +91,13 @@ class _Tile(QStyledItemDelegate):
         painter.setFont(font)
         name = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, frame.width())
         painter.drawText(QRect(frame.left(), frame.bottom() + 4, frame.width(), 16), Qt.AlignmentFlag.AlignCenter, name)
+        if badge := self._gallery.badge_of(index.row()):
+            (icon, colour), disc = badge.value, QRect(frame.right() - 21, frame.top() + 4, 18, 18)
+            painter.setPen(QPen(QColor("white"), 1.5))
+            painter.setBrush(QColor(colour))
+            painter.drawEllipse(disc)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            qtawesome.icon(f"mdi6.{icon}", color="white").paint(painter, disc.adjusted(2, 2, -2, -2))
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(QPen(ACCENT, 3))
             painter.drawRoundedRect(frame.adjusted(-1, -1, 1, 1), 4, 4)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
+from core.masks.layers import Layer
 from core.masks.parts import Category
 from core.project.store import Role
 from studio.canvas.mask_tool import MaskTool
@@ -15,12 +16,11 @@ from studio.canvas.view import Canvas
 from studio.panels.controls import action, button, row
 from studio.panels.step import StepPanel
 from studio.panels.tool_strip import ToolStrip
+from studio.panels.verdict import Verdict
 from studio.state.open_photo import OpenPhoto
 from studio.state.operations import Operation
-from studio.state.photo_masks import Layer
 from studio.state.session import Session
 
-_KINDS = {Category.UPPER: "Top", Category.LOWER: "Bottom", Category.DRESS: "Dress"}
 _MEANINGS = {
     Layer.REPLACE: "The coloured area comes off.",
     Layer.FRONT: "The coloured area stays in front: hair, hands, a bag.",
@@ -42,7 +42,8 @@ class MaskStep(StepPanel):
         self._entered_for: object = None
         self.reset = action(self, "Reset", self._reset, icon="backup-restore")
         self.reset.setToolTip("Go back to the predicted mask")
-        self.lay_out(row(self.choice, button(self.reset), None))
+        self.verdict = Verdict(session, canvas)
+        self.lay_out(row(self.choice, button(self.reset), self.verdict, None))
         tools.changed.connect(self._follow_tools)
         tools.operation_chosen.connect(self._operate)
 
@@ -67,6 +68,7 @@ class MaskStep(StepPanel):
         self.history_changed.emit(opened.masks.histories[self.role])
         mask = await opened.editable(self.layer, self.category)
         self._take_tool(opened, await Overlay.of(mask, opened.photo.pixels, self.session.workers))
+        self.verdict.show_mask((opened, mask, self.layer, self.category))
         mask.changed.connect(self._say_hint)
         mask.jobs_changed.connect(self._say_hint)
         mask.unaffected.connect(self._say_unaffected)
@@ -77,6 +79,7 @@ class MaskStep(StepPanel):
             self.tool.mask.jobs_changed.disconnect(self._say_hint)
             self.tool.mask.unaffected.disconnect(self._say_unaffected)
             self.tool = None
+            self.verdict.show_mask(None)
 
     @property
     def _subject(self) -> object:
@@ -111,12 +114,15 @@ class MaskStep(StepPanel):
         if mask.working_on:
             state = f"{mask.working_on} is being worked out (Esc cancels)."
         elif self.category is not self.session.category:
-            state = f"This mask is for a {_KINDS[self.category].lower()}, which the chosen garment is not."
+            state = f"This mask is for a {self.category.noun}, which the chosen garment is not."
+        elif mask.correction is None and (warning := self.tool.opened.warning(self.layer, self.category)):
+            state = warning
         elif mask.state.is_empty and not self.tool.has_clicks:
             state = "Nothing was found here." if mask.correction is None else "Nothing is marked."
         else:
             state = _MEANINGS[self.layer]
         self.said.emit(f"{state} {self.tool.hint}")
+        self.verdict.refresh()
         self.gesture_changed.emit()
 
     def _say_unaffected(self, edit: str) -> None:
@@ -183,7 +189,7 @@ class GarmentStep(MaskStep):
     def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
         super().__init__(session, canvas, tools)
         self.choice.setAccessibleName("Kind of garment")
-        self.choice.addItems(list(_KINDS.values()))
+        self.choice.addItems([category.noun.title() for category in Category])
         self.choice.activated.connect(lambda index: session.set_category(list(Category)[index]))
 
     @property
@@ -196,4 +202,4 @@ class GarmentStep(MaskStep):
 
 
 def _comes_off(category: Category) -> str:
-    return f"Comes off for a {_KINDS[category].lower()}"
+    return f"Comes off for a {category.noun}"

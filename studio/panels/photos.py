@@ -7,10 +7,12 @@ from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
+from core.images import PHOTO_SUFFIXES
 from core.project.store import Role
 from studio.panels.controls import action, button, label, row
-from studio.panels.dialogs import choose_photos
-from studio.panels.gallery import Gallery
+from studio.panels.dialogs import choose_files
+from studio.panels.gallery import Badge, Gallery
+from studio.state.doubts import Doubts
 from studio.state.session import Session
 
 
@@ -19,14 +21,16 @@ def dropped_paths(data: QMimeData) -> list[Path]:
 
 
 class PhotoPanel(QWidget):
-    def __init__(self, session: Session, role: Role) -> None:
+    def __init__(self, session: Session, role: Role, doubts: Doubts) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self._session, self._role = session, role
+        self._session, self._role, self._doubts = session, role, doubts
         self._other_role = Role.GARMENT if role is Role.MODEL else Role.MODEL
         self._listed = session.catalog.lists[role]
         self._title = label(style="heading")
         self.gallery = Gallery(self._listed, f"{role}s", f"Drop {role} photos or folders here.")
+        self.gallery.badge_of = self._badge
+        doubts.changed.connect(self.gallery.viewport().update)
         self.gallery.picked.connect(lambda at: session.choose(self._listed.items[at]))
         self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.gallery.customContextMenuRequested.connect(self._show_menu)
@@ -54,7 +58,7 @@ class PhotoPanel(QWidget):
         self._session.workers.start(self._session.catalog.add(dropped_paths(event.mimeData()), self._role))
 
     async def _add(self) -> None:
-        if paths := await choose_photos(self, f"Add {self._role} photos"):
+        if paths := await choose_files(self, f"Add {self._role} photos", "Photos", PHOTO_SUFFIXES):
             await self._session.catalog.add(paths, self._role)
 
     def _show_menu(self, at: QPoint) -> None:
@@ -68,6 +72,16 @@ class PhotoPanel(QWidget):
     def _remove(self) -> None:
         if entry := self._session.chosen(self._role):
             self._session.catalog.remove(entry)
+
+    def _badge(self, at: int) -> Badge | None:
+        entry = self._listed.items[at]
+        return (
+            Badge.APPROVED
+            if self._doubts.is_approved(entry)
+            else Badge.DOUBTFUL
+            if self._doubts.is_doubtful(entry)
+            else None
+        )
 
     def _mark_choice(self) -> None:
         entry = self._session.chosen(self._role)

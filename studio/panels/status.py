@@ -34,6 +34,8 @@ class StatusPanel(QWidget):
         session.predictor.downloading.connect(self._report_first_download)
         session.selector.downloading.connect(self._report_select_download)
         session.selector.preparing.connect(self._report_preparing)
+        session.chores.progressed.connect(lambda *progress: self._report("chore", *progress))
+        session.chores.busy_changed.connect(lambda: self._end("chore"))
         self._refresh()
 
     def _report_step(self, step: Step) -> None:
@@ -66,6 +68,8 @@ class StatusPanel(QWidget):
     def _cancel(self) -> None:
         if self._session.runner.pair:
             self._session.runner.cancel()
+        elif "chore" in self._activities:
+            self._session.chores.cancel()
         else:
             self._session.selector.cancel_download()
 
@@ -80,7 +84,7 @@ class StatusPanel(QWidget):
     def _refresh(self) -> None:
         running = self._session.runner.pair is not None
         self.run.setEnabled(self._session.pair is not None and not running)
-        self.cancel.setEnabled(running or SAM.repository in self._activities)
+        self.cancel.setEnabled(running or not self._activities.keys().isdisjoint((SAM.repository, "chore")))
         self._cancel_button.setVisible(self.cancel.isEnabled())
         text, done, total = next(reversed(self._activities.values()), ("", 0, 1))
         self.activity.setText(text)

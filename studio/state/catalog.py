@@ -29,6 +29,10 @@ class Catalog(QObject):
             for role in Role
         }
 
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._entries.values())
+
     def find(self, digest: str | None) -> Entry | None:
         return self._entries.get(digest or "")
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Mask
 from core.images import Photo
-from core.masks.layers import cutout_mask, front_mask, replace_mask
+from core.masks.layers import Layer
 from core.masks.parts import Category, Parsing
+from core.project.store import Role
 from studio.state.edits import EditableMask
-from studio.state.photo_masks import Layer as Layer
 from studio.state.photo_masks import PhotoMasks
 from studio.state.tiled_mask import TiledMask
 from studio.state.workers import Workers
@@ -28,9 +28,13 @@ class OpenPhoto(QObject):
         masks.edited.connect(self.edited)
 
     def predicted(self, layer: Layer, category: Category) -> Mask:
-        if layer is Layer.FRONT:
-            return front_mask(self.photo, self.parsing)
-        return (replace_mask if layer is Layer.REPLACE else cutout_mask)(self.photo, self.parsing, category)
+        return layer.predicted(self.photo, self.parsing, category)
+
+    def confidence(self, layer: Layer, category: Category) -> float:
+        return 1 if self._is_own_cutout(layer) else layer.confidence(self.parsing, category)
+
+    def warning(self, layer: Layer, category: Category) -> str:
+        return "" if self._is_own_cutout(layer) else layer.warning(self.photo.name, self.parsing, category)
 
     async def mask(self, layer: Layer, category: Category) -> EditableMask:
         """The user's correction if there is one, and else the prediction, once no edit is still being worked out."""
@@ -50,6 +54,9 @@ class OpenPhoto(QObject):
         self.edited.emit()
         self.repredicted.emit()
 
+    def _is_own_cutout(self, layer: Layer) -> bool:
+        return layer is Layer.CUTOUT and self.photo.alpha is not None
+
     async def _refresh(self) -> None:
         async with self._loading:
             for _, layer, category in list(self._predicted_from.values()):
@@ -62,6 +69,7 @@ class OpenPhoto(QObject):
             if name in self.masks.loaded:
                 self.masks.loaded[name].repredict(predicted)
             else:
-                await self.masks.load(name, layer.role, self.photo, predicted)
+                role = Role.GARMENT if layer is Layer.CUTOUT else Role.MODEL
+                await self.masks.load(name, role, self.photo, predicted)
             self._predicted_from[name] = source
         return self.masks.loaded[name]

@@ -8,11 +8,12 @@ from PySide6.QtGui import QImage
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.draft import Fitting
+from core.masks.layers import Layer
 from core.masks.parts import Category
 from core.request import Dressing, Garment, Model, Request
 from studio.pictures import to_image
 from studio.state.edits import Placement
-from studio.state.open_photo import Layer, OpenPhoto
+from studio.state.open_photo import OpenPhoto
 from studio.state.workers import Workers
 
 DRAG_SIDE = 720
@@ -46,9 +47,17 @@ class Pair(QObject):
     async def request(self) -> Request:
         front, replace = [await self.model.mask(layer, self.category) for layer in (Layer.FRONT, Layer.REPLACE)]
         cutout = await self.garment.mask(Layer.CUTOUT, self.category)
-        garment = Garment(self.garment.photo, self.garment.parsing, cutout.committed, self.category)
+        photo = self.garment.photo
+        garment = Garment(photo, self.garment.parsing, cutout.committed, self.category, photo.alpha is not None)
         dressing = Dressing(garment, replace.committed, self.placement.committed, self.placement.tucked)
         return Request(Model(self.model.photo, self.model.parsing, front.committed), (dressing,))
+
+    async def checked_request(self) -> Request:
+        """Refuses a model that the prediction finds nothing to take off, until the user has marked something."""
+        is_predicted = (await self.model.mask(Layer.REPLACE, self.category)).correction is None
+        if is_predicted and (problem := self.model.warning(Layer.REPLACE, self.category)):
+            raise StudioError(problem)
+        return await self.request()
 
     def redraw(self) -> None:
         """At most one draft is being drawn, and the next is of the newest corners."""
@@ -64,8 +73,8 @@ class Pair(QObject):
 
     async def _draw(self) -> None:
         if self._fitting is None:
-            request = await self.request()
             try:
+                request = await self.checked_request()
                 self._fitting = await self._workers.on_cpu(Fitting, request.model, request.outfit[0])
             except StudioError as error:
                 self.proposed = None

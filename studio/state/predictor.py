@@ -1,5 +1,6 @@
 """Gets a photo's parsing from the project's cache, or else from the device thread."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from PySide6.QtCore import QObject, Signal
@@ -16,19 +17,34 @@ from studio.state.workers import Workers
 
 class Predictor(QObject):
     downloading = Signal(float)  # the share done; 1 when it is over
+    parsed = Signal(str, Parsing)  # the photo's digest first
+    relearnt = Signal()
 
     def __init__(self, project: Project, workers: Workers) -> None:
         super().__init__()
-        self.predictions = Predictions(project)  # replaced when the project learns
-        self._workers = workers
+        self._project, self._workers = project, workers
+        self._predictions = Predictions(project)
 
-    async def parsing(self, digest: str, photo: Photo) -> Parsing:
-        predictions = self.predictions
+    async def parsing(self, digest: str, photo: Photo | Callable[[], Photo]) -> Parsing:
+        """`photo` may be a way to load it, which is used only if the cache has nothing."""
+        predictions = self._predictions
         parsing = await self._workers.on_cpu(predictions.cached, digest)
         if parsing is None:
+            photo = photo if isinstance(photo, Photo) else await self._workers.on_cpu(photo)
             parsing = await self._workers.on_device(self._parse, photo, predictions.weights)
             self._workers.save(predictions.keep, digest, parsing)
-        return parsing if predictions is self.predictions else await self.parsing(digest, photo)
+        if predictions is not self._predictions:
+            return await self.parsing(digest, photo)
+        self.parsed.emit(digest, parsing)
+        return parsing
+
+    def reload(self) -> bool:
+        """Takes up what the project has learnt or forgotten. False if that is nothing."""
+        predictions = Predictions(self._project)
+        if changed := predictions.weights != self._predictions.weights:
+            self._predictions = predictions
+            self.relearnt.emit()
+        return changed
 
     @cached_property
     def _name(self) -> PredictorName:

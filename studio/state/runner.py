@@ -36,7 +36,7 @@ class Runner(QObject):
     async def _run(self, pair: Pair, model: Entry, garment: Entry) -> None:
         result: Result | None = None
         try:
-            request = await pair.request()
+            request = await pair.checked_request()
             steps = try_on(request, self._cancel)
             while isinstance(outcome := await self._workers.on_device(advance, steps), Step):
                 self.stepped.emit(outcome)

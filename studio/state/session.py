@@ -5,16 +5,19 @@ from collections import OrderedDict
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 
 from core.errors import StudioError
 from core.images import Photo
 from core.masks.parts import Category
 from core.project.store import Entry, Project, Result, Role
+from studio.state.approvals import Approvals
 from studio.state.catalog import Catalog
+from studio.state.chores import Chores
 from studio.state.click_selector import ClickSelector
 from studio.state.edits import Placement
 from studio.state.history import Histories
+from studio.state.lock import lock_project
 from studio.state.memory import expect_masks_of
 from studio.state.open_photo import OpenPhoto
 from studio.state.pair import Pair
@@ -33,12 +36,9 @@ class Session(QObject):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.project = Project(folder)
-        self._lock = QLockFile(str(self.project.folder / ".lock"))
-        self._lock.setStaleLockTime(0)
-        if not self._lock.tryLock(0):
-            in_use = self._lock.error() == QLockFile.LockError.LockFailedError
-            raise StudioError(f"{folder} {'is open in another window' if in_use else 'is read-only'}.")
+        self._lock = lock_project(self.project)
         self.workers = Workers()
+        self.chores, self.approvals = Chores(self.workers), Approvals(self.project, self.workers)
         self.predictor = Predictor(self.project, self.workers)
         self.catalog = Catalog(self.project, self.workers, self.predictor)
         self.runner = Runner(self.project, self.workers)
@@ -69,10 +69,10 @@ class Session(QObject):
         entry = self.chosen(role)
         return self._open.get(entry.digest) if entry and role in self.photos else None
 
-    @property
-    def open_photos(self) -> list[OpenPhoto]:
-        """Those in memory. Any other asks the predictor again when it is chosen."""
-        return list(self._open.values())
+    def masks_of(self, digest: str) -> PhotoMasks:
+        if digest not in self._masks:
+            self._masks[digest] = PhotoMasks(digest, self.project, self.workers, self._histories, self.approvals)
+        return self._masks[digest]
 
     @property
     def category(self) -> Category:
@@ -114,10 +114,23 @@ class Session(QObject):
             self._chosen_result = None
             self.runner.run(self.pair, model, garment)
 
+    async def repredict(self) -> None:
+        """After the project has learnt or forgotten. Other photos are predicted again when they are chosen."""
+        if self.predictor.reload():
+            self._open = OrderedDict(item for item in self._open.items() if item[0] in self._chosen.values())
+            for opened in list(self._open.values()):
+                opened.repredict(await self.predictor.parsing(opened.digest, opened.photo))
+
+    async def settled(self) -> None:
+        """Returns when every edit made so far is on the disk."""
+        for masks in list(self._masks.values()):
+            await masks.settled()
+        await self.workers.on_disk(lambda: None)
+
     async def close(self) -> None:
         self.selector.cancel_download()
-        for masks in self._masks.values():
-            await masks.settled()
+        self.chores.cancel()
+        await self.settled()
         await self.workers.close()
         self._lock.unlock()
 
@@ -153,9 +166,7 @@ class Session(QObject):
         except StudioError as error:
             self.problems[entry.role] = str(error)
         else:
-            if entry.digest not in self._masks:
-                self._masks[entry.digest] = PhotoMasks(entry.digest, self.project, self.workers, self._histories)
-            opened = self._open[entry.digest] = OpenPhoto(photo, parsing, self._masks[entry.digest], self.workers)
+            opened = self._open[entry.digest] = OpenPhoto(photo, parsing, self.masks_of(entry.digest), self.workers)
             opened.repredicted.connect(self.changed)
             spare = [digest for digest in self._open if digest not in self._chosen.values()]
             while spare and sum(each.photo.pixels.size for each in self._open.values()) > 3e6 * _OPEN_MEGAPIXELS:

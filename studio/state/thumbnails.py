@@ -57,6 +57,11 @@ class PictureList(QAbstractListModel, Generic[Item]):
         self.items[row] = item
         self.dataChanged.emit(self.index(row), self.index(row))
 
+    def sort_by(self, key: Callable[[Item], float]) -> None:
+        self.beginResetModel()
+        self.items.sort(key=key)
+        self.endResetModel()
+
     def remove(self, row: int) -> None:
         self.beginRemoveRows(QModelIndex(), row, row)
         self._thumbnails.pop(self.items.pop(row).path, None)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.arrays import Box, size_of
 from core.hub import HubModel
 from core.masks.click_select import Embedding, Selection
+from core.masks.layers import Layer
 from core.masks.parts import Category
 from core.project.store import Role
 from studio.canvas.brush import Brush
@@ -20,7 +21,6 @@ from studio.canvas.fill import Fill
 from studio.canvas.overlay import contrasting_tint
 from studio.canvas.polygon import Polygon
 from studio.state.history import Change, Histories
-from studio.state.photo_masks import Layer
 from studio.state.tiled_mask import TiledMask
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton

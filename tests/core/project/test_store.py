@@ -72,7 +72,8 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
 def test_any_change_to_a_mask_withdraws_its_approval(tmp_path):
     project, mask = Project(tmp_path), np.full((4, 3), 255, np.uint8)
     for layer in ("front", "replace-upper", "replace-lower"):
-        project.approve("photo", layer, mask)
+        project.save_correction("photo", layer, mask)
+        project.approve("photo", layer)
     project.save_correction("photo", "replace-upper", 0 * mask)
     project.delete_correction("photo", "replace-lower")
     assert project.approvals() == [("photo", "front")]
