@@ -9,8 +9,8 @@ from core.arrays import Box, Flags, Floats, Mask, Pixels, blur, blur_within, res
 from core.masks.parts import Part
 
 _TILE = 192
-_NOISE = 8.0  # a colour gap this small, on the 0-255 scale, says nothing
-_LIKENESS = (12 + np.arange(256, dtype=np.float32)) ** -1.5  # for each colour gap
+_NOISE = 5  # the least variety of any part's colours, on the 0-255 scale
+_GAP_WEIGHTS = np.array([[1, 2, 2]], np.float32)  # light varies more within a part than hue does
 
 
 def snap_to_edges(pixels: Pixels, mask: Mask, reach: float) -> Mask:
@@ -31,32 +31,35 @@ def sharp_labels(pixels: Pixels, shares: Mapping[Part, Floats]) -> Mask:
     """Enlarges the shares; near an outline, each pixel leans to the part whose nearby colour it has."""
     size, small_size = size_of(pixels), size_of(shares[Part.BACKGROUND])
     colours = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)
-    small = resize(colours, small_size)
     labels, best = np.zeros(pixels.shape[:2], np.uint8), np.zeros(pixels.shape[:2], np.float32)
     for part, share in shares.items():
-        if share.max() < 0.5:
-            continue
-        area = Box.within(size, *np.multiply(Box.around(share > 0.02), 2 * [*np.divide(size, small_size)])).slices
-        nearby = resize(to_bytes(blur_within(small, share**6 + 1e-5, 2.5)), size)
-        gap = cv2.transform(cv2.absdiff(colours[area], nearby[area]), np.array([[1, 2, 2]], np.float32))
-        unlikeness = cv2.GaussianBlur(gap, (5, 5), 0.8)
-        score = resize(share, size)[area] * cv2.LUT(unlikeness, _LIKENESS)
-        np.copyto(labels[area], part.value, where=score > best[area])
-        np.maximum(best[area], score, out=best[area])
+        if share.max() > 0.5:
+            box = Box.around(share > 0.02)
+            area = Box.within(size, *np.round(np.multiply(box, 2 * [*np.divide(size, small_size)])))
+            score = resize(share[box.slices], area.size) * _likeness(colours[area.slices], share[box.slices] ** 16, 2.5)
+            np.copyto(labels[area.slices], part.value, where=score > best[area.slices])
+            np.maximum(best[area.slices], score, out=best[area.slices])
     return labels
 
 
 def _snapped(pixels: Pixels, inside: Flags, reach: float) -> Flags:
     side = 2 * blur(inside, reach / 1.6) - 1
-    colours = cv2.GaussianBlur(pixels, (3, 3), 0.6).astype(np.float32)
+    colours = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)
     # A strap too thin to have a sure middle lends its colour all the same.
-    within, without = (
-        blur_within(colours, np.maximum(sign * side, 0) ** 8 + 1e-3 * (inside == (sign > 0)), 1.5 * reach)
-        for sign in (1, -1)
-    )
-    leaning = np.log(_gap(colours, without) / _gap(colours, within))
-    return np.where(np.abs(side) < 0.92, cv2.GaussianBlur(leaning, (0, 0), 0.8) + 0.3 * side > 0, inside)
+    weights = (np.maximum(sign * side, 0) ** 8 + np.float32(1e-3) * (inside == (sign > 0)) for sign in (1, -1))
+    step = max(1, reach / 2)
+    small = (max(1, round(side.shape[1] / step)), max(1, round(side.shape[0] / step)))
+    within, without = (_likeness(colours, resize(weight, small), 1.5 * reach / step) for weight in weights)
+    return np.where(np.abs(side) < 0.92, np.log(within / without) + 0.8 * side > 0, inside)
 
 
-def _gap(one: Floats, other: Floats) -> Floats:
-    return cv2.transform(cv2.absdiff(one, other), np.ones((1, 3), np.float32)) + _NOISE
+def _likeness(colours: Pixels, weight: Floats, sigma: float) -> Floats:
+    """How usual each colour is in the nearby part that `weight`, a smaller picture, marks.
+
+    A gap counts against the part's own variety, or a pale stripe would be taken for a plain ground.
+    """
+    size, weight = size_of(colours), weight + np.float32(1e-5)
+    nearby = resize(to_bytes(blur_within(resize(colours, size_of(weight)), weight, sigma)), size)
+    gap = cv2.GaussianBlur(cv2.transform(cv2.absdiff(colours, nearby), _GAP_WEIGHTS), (5, 5), 0.8)
+    variety = blur_within(resize(gap, size_of(weight)), weight, sigma) + _NOISE
+    return resize(variety**1.4, size) / cv2.pow(resize(variety, size) + gap, 2)

@@ -121,7 +121,7 @@ def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
 def _on_photo(photo: Photo, parsing: Parsing, flags: Flags) -> Mask:
     mask, scale = mask_at(flags, photo.size), len(photo.pixels) / len(flags)
     is_exact = parsing.predictor is PredictorName.ACCURATE  # a rough outline is too far from the edge to find it
-    return snap_to_edges(photo.pixels, mask, 1.5 * scale) if is_exact and scale > 1.3 else mask
+    return snap_to_edges(photo.pixels, mask, 1.8 * scale) if is_exact and scale > 1.3 else mask
 
 
 def _carried(parsing: Parsing) -> Flags:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.cluster import KMeans
 
 import resources
-from core.arrays import Box, Flags, Floats, Pixels, blur, blur_within, resize, shrink, size_of
+from core.arrays import Box, Flags, Floats, Pixels, blur, ramp, resize, shrink, size_of
 from core.device import best_device, to_tensor
 from core.masks.backdrop import against_plain_ground
 from core.masks.edges import sharp_labels
@@ -48,7 +48,13 @@ def localize(pixels: Pixels) -> Parsing:
         garment = against_plain_ground(pixels, without_specks(sharp_labels(pixels, naming.shares) > 0, 0.1))
         labels = filled(garment) * np.uint8(kind.part)
     else:
-        upper = _upper_share(cloth, features[0].permute(1, 2, 0).cpu().numpy(), top - bottom)
+        worn, hem = without_specks(cloth > 0.5, 0.05), rows
+        if worn.sum() > 4 * CLUSTERS:
+            clustered = _upper_clusters(
+                worn, cloth[..., None] * features[0].permute(1, 2, 0).cpu().numpy(), top - bottom
+            )
+            hem = _hem_row(worn, clustered, resize(pixels, (columns, rows)))
+        upper = ramp(np.arange(rows), hem + 3, hem - 2)[:, None] * 0.98 + 0.01
         shares = {Part.UPPER: cloth * upper, Part.LOWER: cloth * (1 - upper), Part.SKIN: skin, Part.HAIR: hair}
         naming = Naming(None, {Part.BACKGROUND: (1 - cloth) * (1 - skin) * (1 - hair)} | shares, _CERTAINTY)
         labels = sharp_labels(pixels, naming.shares)
@@ -56,27 +62,35 @@ def localize(pixels: Pixels) -> Parsing:
     return Parsing(kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), PredictorName.LIGHT)
 
 
-def _upper_share(cloth: Floats, features: Floats, leaning: Floats) -> Floats:
-    """Eq. 7. Clusters of the masked features are sorted by height, and cut where `leaning` says tops end."""
-    worn = without_specks(cloth > 0.5, 0.05)
-    rows, columns = np.nonzero(worn)
-    if len(rows) < 4 * CLUSTERS:
-        return np.ones_like(cloth)
-    # The background is all zeros, and would take one cluster for itself.
-    points = cloth[worn, None] * features[worn]
-    heights = (rows - rows.mean()) / (rows.std() + 1e-6)
-    points = np.c_[points / (np.sqrt(points.var(axis=0).sum()) + 1e-6), _HEIGHT * heights].astype(np.float32)
-    clusters = KMeans(CLUSTERS - 1, n_init=1, max_iter=10, random_state=0).fit_predict(points)
-    order = np.argsort(
-        np.bincount(clusters, heights, CLUSTERS - 1) / (np.bincount(clusters, None, CLUSTERS - 1) + 1e-6)
-    )
-    last_upper = np.cumsum(np.bincount(clusters, leaning[worn], CLUSTERS - 1)[order]).argmax()
+def _upper_clusters(worn: Flags, features: Floats, leaning: Floats) -> Flags:
+    """Eq. 7. Clusters of the masked features are sorted by height, and cut where `leaning` says that tops end."""
+    rows = np.nonzero(worn)[0]
+    # The paper's fifth cluster is the background, which masking has made all zeros.
+    points, heights, count = features[worn], (rows - rows.mean()) / (rows.std() + 1e-6), CLUSTERS - 1
+    points = np.c_[points / (np.sqrt(points.var(axis=0).sum()) + 1e-6), heights].astype(np.float32)
+    clusters = KMeans(count, n_init=1, max_iter=10, random_state=0).fit_predict(points)
+    order = np.argsort(np.bincount(clusters, heights, count) / (np.bincount(clusters, None, count) + 1e-6))
+    last_upper = np.cumsum(np.bincount(clusters, leaning[worn], count)[order]).argmax()
     upper = np.zeros_like(worn)
-    upper[rows, columns] = np.isin(clusters, order[: last_upper + 1])
-    return np.clip(blur_within(upper, worn + 1e-3, 1.5), 0.01, 0.99)
+    upper[worn] = np.isin(clusters, order[: last_upper + 1])
+    return upper
 
 
-_HEIGHT = 1.0
+def _hem_row(worn: Flags, upper: Flags, colours: Floats) -> int:
+    """Refines the clusters' border to a row near it across which the cloth's colour changes."""
+    widths = worn.sum(axis=1)
+    agreement = np.cumsum(2 * upper.sum(axis=1) - widths) / widths.sum()
+    sums = np.cumsum((colours * worn[..., None]).sum(axis=1), axis=0), np.cumsum(widths)[:, None]
+    rows = np.arange(len(worn))
+
+    def mean(first: Floats, last: Floats) -> Floats:
+        colour, area = (each[np.clip(last, 0, rows[-1])] - each[np.clip(first, 0, rows[-1])] for each in sums)
+        return np.where(area > 12, colour / np.maximum(area, 1), np.nan)
+
+    change = sum(
+        np.nan_to_num(np.linalg.norm(mean(rows - reach, rows) - mean(rows, rows + reach), axis=1)) for reach in (2, 6)
+    )
+    return int(np.argmax(agreement + 0.4 * np.log(10 + change)))
 
 
 def _typical_joints(top: Flags) -> Floats:

@@ -1,8 +1,9 @@
-"""Trains the `light` predictor, on the pictures that are prepared for the parser."""
+"""Trains the `light` predictor."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import torch
 from numpy.random import Generator
 from safetensors.torch import load_file, save_file
@@ -14,22 +15,28 @@ from core.errors import StudioError
 from core.masks.light_network import PROMPTS, Localizer, outline_summary
 from core.masks.parts import CLOTHES, KINDS, Part
 from core.settings import LightTraining
+from core.training import views
 from core.training.examples import Example, prepared, random_batch
 from core.training.loop import Halving, Round, fit_linear, train
 from core.training.parser_examples import UNKNOWN, garments, renderings, shop_views
 
 BATCH = 8
-VIEWS = 5  # of each person
+VIEWS = 8  # of each person
 SIZE = (96, 128)
 HALVINGS = 3.5  # the paper halves the rate every 10 of its 35 epochs
 _PARTS = (CLOTHES, (Part.SKIN,), (Part.HAIR,), (Part.UPPER,), (Part.LOWER,))  # in the order of PROMPTS
-_BARE = 0.22  # of a person is skin, as in a shop's photos, and seldom in the street's
 
 
 def small_people(data: Path, random: Generator) -> Iterator[Example]:
     for view in shop_views(data, random, VIEWS):
-        pixels, labels = torch.tensor(view.pixels), torch.tensor(view.labels[::2, ::2])
-        yield _small({"pixels": pixels, "labels": labels, "kind": torch.tensor(KINDS.index(None))})
+        # So small a network learns little but what is usual, and long coats are usual only in the street.
+        areas = np.bincount(view.labels.ravel(), minlength=len(Part))
+        bare, lower = areas[[Part.SKIN, Part.LOWER]] / max(areas[1:].sum(), 1)
+        if random.random() < 0.1 + 2 * bare + min(1.5 * lower, 0.4):
+            for part in (Part.UPPER, Part.LOWER):
+                view = views.bleached(view, view.labels == part, random) if random.random() < 0.12 else view
+            pixels, labels = torch.tensor(view.pixels), torch.tensor(view.labels[::2, ::2])
+            yield _small({"pixels": pixels, "labels": labels, "kind": torch.tensor(KINDS.index(None))})
 
 
 def run_round(round: Round, settings: LightTraining) -> None:
@@ -39,9 +46,6 @@ def run_round(round: Round, settings: LightTraining) -> None:
     if saved:
         model.load_state_dict(saved)
     examples = prepared(small_people, round)
-    examples += 3 * [
-        each for each in examples if (each["labels"] == Part.SKIN).sum() > _BARE * (each["labels"] > 0).sum()
-    ]
     examples += [_small(example) for source in (garments, renderings) for example in prepared(source, round)]
 
     def batch_loss() -> Tensor:
@@ -67,7 +71,7 @@ def run_round(round: Round, settings: LightTraining) -> None:
 
 @torch.no_grad()
 def _fit_kinds(model: Localizer, examples: list[Example]) -> None:
-    chosen = [example for number, example in enumerate(examples) if example["kind"] or number % (VIEWS + 2) == 0]
+    chosen = [example for number, example in enumerate(examples) if example["kind"] or number % 5 == 0]
     pictures = (example["pixels"].permute(2, 0, 1)[None] / 127.5 - 1 for example in chosen)
     summaries = torch.stack([outline_summary(model(picture)[0][0]) for picture in pictures])
     fit_linear(model.kind, summaries, torch.stack([example["kind"] for example in chosen]), penalty=3e-4)

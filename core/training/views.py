@@ -166,6 +166,15 @@ def with_print(view: View, picture: Pixels, random: Generator) -> View:
     return replace(view, pixels=painted(view.pixels, region & cloth, paint))
 
 
+def bleached(view: View, region: Flags, random: Generator) -> View:
+    """White on white is the hard case."""
+    if not region.any():
+        return view
+    light = np.exp(random.uniform(0.04, 0.2) * relative_light(view.pixels, region))
+    white = light[..., None] * random.normal(random.uniform(228, 250), 2, 3)
+    return replace(view, pixels=painted(view.pixels, region, white))
+
+
 def _recut(view: View, region: Flags, swatches: list[Pixels], random: Generator) -> View:
     if not region.any():
         return view
