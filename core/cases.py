@@ -1,18 +1,19 @@
 """Try-ons named by their files, as the command line runs them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from core.arrays import Box, Mask
 from core.errors import StudioError
-from core.fit.corners import Corners
+from core.fit.hard_poses import hard_pose
+from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo
 from core.masks.layers import Layer, cutout_mask, front_mask, replace_mask
 from core.masks.parts import Category, Parsing
 from core.masks.predict import best_predictor, parse
-from core.request import Dressing, Garment, Model, Request
+from core.request import Dressing, Garment, Model, Request, in_wearing_order
 from core.settings import PredictorName, Settings
 
 
@@ -23,12 +24,14 @@ class Case:
     category: Category | None = None  # None recognises it from the garment
     model_mask: Path | None = None
     garment_mask: Path | None = None
-    corners: Corners | None = None
-    tucked: bool | None = None
+    placement: Placement = field(default_factory=Placement)
+    worn_with: tuple[Path, ...] = ()  # other garments, each as predicted
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.model, self.garment, self.model_mask, self.garment_mask) if path]
+        return [
+            path for path in (self.model, self.garment, *self.worn_with, self.model_mask, self.garment_mask) if path
+        ]
 
 
 class CaseReader:
@@ -36,14 +39,22 @@ class CaseReader:
 
     def __init__(self, warn: Callable[[str], None] = print) -> None:
         self._warn = lru_cache(maxsize=None)(warn)  # each thing is said once
-        self._photo = lru_cache(maxsize=2)(load_photo)
+        self._photo = lru_cache(maxsize=4)(load_photo)
         self._parsing = lru_cache(maxsize=200)(self._parse)
 
     def request(self, case: Case, settings: Settings) -> Request:
         # Every file is read before any network loads, so that a bad one is refused at once.
+        photo, *garments = map(self._photo, (case.model, *case.worn_with, case.garment))
+        replace, cutout = _given_mask(case.model_mask, photo), _given_mask(case.garment_mask, garments[-1])
+        person = self._parsing(case.model)
+        outfit = [self._dressing(Case(case.model, other), None, None) for other in case.worn_with]
+        outfit.append(self._dressing(case, replace, cutout))
+        if person.predictor is PredictorName.ACCURATE and (flag := hard_pose(person)):
+            self._warn(f"{photo.name}: {flag}")
+        return Request(Model(photo, person, front_mask(photo, person)), in_wearing_order(outfit), settings)
+
+    def _dressing(self, case: Case, replace: Mask | None, cutout: Mask | None) -> Dressing:
         model_photo, garment_photo = self._photo(case.model), self._photo(case.garment)
-        replace = _given_mask(case.model_mask, model_photo)
-        cutout = _given_mask(case.garment_mask, garment_photo)
         person, clothing = self._parsing(case.model), self._parsing(case.garment)
         category = case.category or clothing.main_category
         if replace is None:
@@ -59,9 +70,7 @@ class CaseReader:
             self._warn(problem)  # the kind that was asked for may well be the right one
         if cutout is None:
             cutout = cutout_mask(garment_photo, clothing, category)
-        garment = Garment(garment_photo, clothing, cutout, category, has_back_collar)
-        dressing = Dressing(garment, replace, case.corners, case.tucked)
-        return Request(Model(model_photo, person, front_mask(model_photo, person)), (dressing,), settings)
+        return Dressing(Garment(garment_photo, clothing, cutout, category, has_back_collar), replace, case.placement)
 
     @cached_property
     def _predictor(self) -> PredictorName:

@@ -73,16 +73,23 @@ def run(
         str | None, typer.Option(metavar="x,y,x,y,x,y,x,y", help="Clockwise from the top left, in model pixels.")
     ] = None,
     tuck: Annotated[bool | None, typer.Option(help="Tuck a top in. Default: as the model's own is worn.")] = None,
+    over: Annotated[bool, typer.Option("--over", help="Wear a jacket over the top, not in its place.")] = False,
+    worn_with: Annotated[
+        list[Path] | None, typer.Option("--with", metavar="GARMENT", help="Another garment of the outfit.")
+    ] = None,
     previews: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each step's preview here.")] = None,
 ) -> None:
     """Try one garment on one model."""
     from core.cases import Case
     from core.fit.corners import Corners
+    from core.fit.placement import Placement
     from studio.commands import run_case
 
     placed = None if corners is None else Corners.parse(corners)
     # A caller who gives corners cannot see the waistband, and expects the garment to reach them.
-    case = Case(model, garment, category, model_mask, garment_mask, placed, False if placed and not tuck else tuck)
+    placement = Placement(placed, False if placed and not tuck else tuck, worn_over=over)
+    category = category or (Category.UPPER if over else None)
+    case = Case(model, garment, category, model_mask, garment_mask, placement, tuple(worn_with or ()))
     run_case(case, Settings(engine, backbone, speed, seed, not no_finish), out, previews)
 
 

@@ -35,7 +35,7 @@ class Window(QMainWindow):
         self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
         self.workspace, self.results = Workspace(session), ResultsPanel(session)
         self.status, self.notice = StatusPanel(session), Notice()
-        self.mask_chores = MaskChores(self, session, doubts, self._model_layer)
+        self.mask_chores = MaskChores(self, session, doubts, self.workspace)
         self._last_picked = Role.MODEL
         self.setWindowTitle(f"{session.project.folder.name} - Try-On Studio")
         self._lay_out()
@@ -135,10 +135,6 @@ class Window(QMainWindow):
             menu = self.menuBar().addMenu(title)
             for entry in entries:
                 menu.addAction(entry or menu.addSeparator())
-
-    def _model_layer(self) -> str:
-        step = next(each for each in self.workspace.steps if isinstance(each, ModelStep))
-        return step.layer.saved_name(step.category)
 
     def _cancel(self) -> None:
         if not self.workspace.canvas.cancel_gesture() and self.status.cancel.isEnabled():

@@ -60,7 +60,8 @@ def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
     """For photos whose poses are unknown: as large as the old garment, in the garment's own proportions."""
     own, old = pattern.box, Box.around(worn)
     across, down = np.divide(old.size, own.size)
-    scale = float(across * np.clip(down / across, 0.8, 1.25) ** 0.5)
+    # Laid flat, sleeves and skirts spread wider than they hang.
+    scale = float(1.06 * across * np.clip(down / across, 1, 1.8) ** 0.75)
     length_scale = float(np.clip(down, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
     return Alignment(((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale)
 

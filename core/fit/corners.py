@@ -13,6 +13,10 @@ Point = tuple[float, float]
 _REACH = 1e6  # far beyond any photo, and well within what float32 can warp
 
 
+def as_points(points: Floats) -> tuple[Point, ...]:
+    return tuple((float(x), float(y)) for x, y in points)
+
+
 @dataclass(frozen=True)
 class Corners:
     """Top left, top right, bottom right and bottom left of the garment, in upright model pixels."""
@@ -21,7 +25,7 @@ class Corners:
 
     @classmethod
     def of(cls, points: Floats) -> "Corners":
-        return cls(tuple((float(x), float(y)) for x, y in points))
+        return cls(as_points(points))
 
     @classmethod
     def parse(cls, text: str) -> "Corners":
@@ -43,6 +47,12 @@ class Corners:
         turns = sides[:, 0] * following[:, 1] - sides[:, 1] * following[:, 0]
         lengths = np.linalg.norm(sides, axis=1)
         return bool((lengths >= 4).all() and (turns > 0.05 * lengths * np.roll(lengths, -1)).all())
+
+    @property
+    def aspect(self) -> float:
+        """Width over height."""
+        top, right, bottom, left = np.linalg.norm(np.roll(self.points, -1, axis=0) - np.array(self.points), axis=1)
+        return float((top + bottom) / (left + right))
 
     def transform_to(self, other: "Corners") -> Floats:
         """The 3x3 perspective transform that takes these corners to `other`."""

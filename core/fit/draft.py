@@ -24,10 +24,12 @@ from core.arrays import (
 )
 from core.errors import StudioError
 from core.fit.alignment import align, box_to_box
-from core.fit.body import estimate_body
+from core.fit.body import Body, estimate_body
 from core.fit.corners import Corners
-from core.fit.pattern import read_pattern
+from core.fit.pattern import Pattern, read_pattern
 from core.fit.pieces import flat_pieces, posed_pieces
+from core.fit.pins import LONGEST_PULL
+from core.fit.placement import Placement
 from core.fit.tuck import tuck_line
 from core.fit.undress import undress
 from core.fit.warp import Cloth, bounds, prepare_cloth, warp
@@ -35,6 +37,7 @@ from core.masks.parts import Category, Parsing, Part
 from core.request import Dressing, Model, Request
 from core.settings import PredictorName, Speed
 
+_JACKET_ROOM = 1.05  # for what is worn beneath
 _LEAST_COVER = 0.03  # of what comes off
 
 
@@ -64,7 +67,7 @@ class Fitting:
     """One garment fitted to one model. Making it does the slow work once; `draft` is quick enough to drag."""
 
     def __init__(self, model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> None:
-        self._model, self._garment = model, dressing.garment
+        self._model, self._garment, self._placement = model, dressing.garment, dressing.placement
         parsing, category = model.parsing, dressing.garment.category
         worn = resize(dressing.replace, parsing.size) > 127
         if not worn.any():
@@ -74,15 +77,20 @@ class Fitting:
         body, pattern = estimate_body(parsing), read_pattern(dressing.garment)
         has_poses = parsing.predictor is dressing.garment.parsing.predictor is PredictorName.ACCURATE
         is_flat = speed is Speed.PAPER or not has_poses
-        can_tuck = category is Category.UPPER and not is_flat
-        waistband = tuck_line(body, worn, dressing.tucked) if can_tuck else None
+        can_tuck = category is Category.UPPER and not is_flat and not dressing.is_over
+        waistband = tuck_line(body, worn, dressing.placement.tucked) if can_tuck else None
         self.tucked = waistband is not None
         self._below_waistband = np.arange(parsing.size[1])[:, None] > (np.inf if waistband is None else waistband + 1)
         alignment = align(pattern, body, worn, self.tucked) if has_poses else box_to_box(pattern, worn)
+        if dressing.is_over:
+            alignment = replace(alignment, width_scale=_JACKET_ROOM * alignment.width_scale)
+        self._beneath = _beneath_jacket(body, pattern, worn) if dressing.is_over else np.zeros_like(worn)
         self._pieces = flat_pieces(pattern, alignment) if is_flat else posed_pieces(pattern, body, alignment, waistband)
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
-        self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn, front, category)
+        self._undressed = undress(
+            resize(model.photo.pixels, parsing.size), body, worn & ~self._beneath, front, category
+        )
         if is_flat:  # a flat garment's sleeves are part of its trunk, and arms must not cut them
             self._undressed = replace(self._undressed, forearms=0 * self._undressed.forearms)
         self._over = _top_above(parsing, worn) if category is Category.LOWER else np.zeros_like(worn)
@@ -95,15 +103,18 @@ class Fitting:
         self.proposed = Corners.of(_rescaled(corners, parsing.size, model.photo.size))
         self._stage = cache(self._make_stage)
 
-    def draft(self, corners: Corners | None = None, max_side: int | None = None) -> Draft:
-        """The draft at the photo's size, or no longer than `max_side`. `corners` are in the photo's pixels."""
-        full = self._model.photo.size
+    def draft(self, placement: Placement | None = None, max_side: int | None = None) -> Draft:
+        """The draft at the photo's size, or no longer than `max_side`. `placement` may differ in corners and pins."""
+        full, placement = self._model.photo.size, placement or self._placement
         size = size_within(full, max_side or max(full))
         stage = self._stage(size)
-        points = _rescaled(np.array((corners or self.proposed).points), full, size)
-        box = Box.within(size, *points.min(axis=0), *points.max(axis=0))
+        points = _rescaled(np.array((placement.corners or self.proposed).points), full, size)
+        margin = LONGEST_PULL * np.ptp(points, axis=0) * bool(placement.pins)
+        box = Box.within(size, *points.min(axis=0) - margin, *points.max(axis=0) + margin)
         area = box.slices
-        colours, cover = warp(stage.cloth, self._pieces, self._posed, Corners.of(points), box, stage.over_trunk[area])
+        colours, cover = warp(
+            stage.cloth, self._pieces, self._posed, Corners.of(points), placement.pins, box, stage.over_trunk[area]
+        )
         cloth = np.zeros(size[::-1], np.uint8)
         cloth[area] = to_bytes(255 * cover)
         slivers = cv2.subtract(_soft(self._slivers(cloth), size), stage.front)
@@ -123,7 +134,11 @@ class Fitting:
         area = Box.within(size_of(covered), *np.add(Box.around(covered), np.array([-1, -1, 1, 1]) * 5 * width)).slices
         covered, outline, slivers = covered[area], undressed.outline[area], np.zeros_like(covered)
         exposed = outline & ~covered
-        thin = exposed & ~grow(grow(exposed, -width), 1.3 * width) & (undressed.skin[area] | undressed.gone[area])
+        thin = (
+            exposed
+            & ~grow(grow(exposed, -width), 1.3 * width)
+            & (undressed.skin | undressed.gone | self._beneath)[area]
+        )
         thin &= grow(covered, 2.5 * width) & grow(~(outline | covered), 2.5 * width)
         slivers[area] = grow(thin, 3) & ~(exposed & ~thin)
         return slivers
@@ -149,7 +164,7 @@ def draft_outfit(request: Request) -> Draft:
     """Each garment goes on over the draft of those before it."""
     model, drafts = request.model, list[Draft]()
     for dressing in request.outfit:
-        draft = Fitting(model, dressing, request.settings.speed).draft(dressing.corners)
+        draft = Fitting(model, dressing, request.settings.speed).draft()
         if cv2.countNonZero(draft.cloth) < _LEAST_COVER * cv2.countNonZero(dressing.replace):
             raise StudioError(f"{dressing.garment.photo.name} hardly shows on {model.photo.name}: check its corners.")
         if drafts:
@@ -162,6 +177,17 @@ def draft_outfit(request: Request) -> Draft:
         drafts.append(draft)
         model = replace(model, photo=replace(model.photo, pixels=draft.pixels))
     return drafts[-1]
+
+
+def _beneath_jacket(body: Body, jacket: Pattern, worn: Flags) -> Flags:
+    """What stays of the top: all of it under a waistcoat, and else its middle, since its sleeves would stick out."""
+    if all(sleeve is None for sleeve in jacket.sleeves):
+        return worn
+    y, x = np.ogrid[: worn.shape[0], : worn.shape[1]]
+    reach = body.trunk.radius_at(y) * np.interp(
+        y, body.parsing.trunk_row(0) + np.array([0, 1]) * body.parsing.trunk_length, (0.8, 1.3)
+    )
+    return worn & ~body.parsing.arms & (np.abs(x - body.trunk.centre_at(y)) < reach)
 
 
 def _top_above(parsing: Parsing, worn: Flags) -> Flags:

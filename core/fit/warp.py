@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Box, Floats, Mask, Pixels, coverage, mix, resize, size_within
 from core.fit.corners import Corners
 from core.fit.pieces import Depth, Piece
+from core.fit.pins import UNIT_SQUARE, Pin, unpulled
 from core.request import Garment
 
 _GRID = 256  # warps are smooth, so they are worked out on a grid of this size and interpolated
@@ -59,7 +60,7 @@ def bounds(garment: Garment, pieces: list[Piece], around: Floats, reach: float) 
 
 
 def warp(
-    cloth: Cloth, pieces: list[Piece], posed: Corners, shown: Corners, box: Box, over_trunk: Mask
+    cloth: Cloth, pieces: list[Piece], posed: Corners, shown: Corners, pins: tuple[Pin, ...], box: Box, over_trunk: Mask
 ) -> tuple[Pixels, Floats]:
     """Colours and coverage within `box`. `posed` is in the pieces' pixels and `shown` in the picture's."""
     grid = size_within(box.size, _GRID)
@@ -67,10 +68,11 @@ def warp(
         start + (np.arange(few) + 0.5) * many / few - 0.5
         for start, few, many in zip(box[:2], grid, box.size, strict=True)
     )
-    points = cv2.perspectiveTransform(np.dstack(np.meshgrid(*axes)), shown.transform_to(posed))
+    points = cv2.perspectiveTransform(np.dstack(np.meshgrid(*axes)), shown.transform_to(UNIT_SQUARE))
     # Past the transform's horizon, points would come back mirrored.
+    points = unpulled(np.clip(points, -1, 2), pins, shown.aspect)
     low, high = np.array(posed.points[0]), np.array(posed.points[2])
-    x, y = np.clip(points, 2 * low - high, 2 * high - low).transpose(2, 0, 1)
+    x, y = (low + points * (high - low)).transpose(2, 0, 1)
     colours, cover = np.zeros((*box.size[::-1], 3), np.uint8), np.zeros(box.size[::-1], np.float32)
     cell = np.divide(box.size, grid)
     for piece, cloth_alpha in zip(pieces, cloth.alphas, strict=True):

@@ -13,7 +13,7 @@ from core.masks.backdrop import against_plain_ground
 from core.masks.edges import sharp_labels
 from core.masks.features import dino_features, patch_grid
 from core.masks.naming import Naming, one_garment, one_outfit, shows_model
-from core.masks.network import CELL, Map, Parser
+from core.masks.network import CELL, Map, Parser, garment_summary
 from core.masks.parts import CLOTHES, Category, Joint, Parsing, Part
 from core.masks.predict import Weights
 from core.masks.regions import filled, touching
@@ -29,6 +29,7 @@ class Reading:
     maps: dict[Map, Floats]  # from 0 to 1, at the size of `shares`
     joints: Floats  # (13, 2), as shares of the picture's width and height
     kind: Floats  # logits that follow KINDS
+    category: Floats  # logits that follow Category, if it shows a garment alone
 
 
 @lru_cache(maxsize=2)
@@ -47,7 +48,9 @@ def read(pixels: Pixels, parser: Parser, features: torch.Tensor | None = None) -
     logits = parser.edges(picture, coarse.parts, coarse.context)[0].contiguous().cpu()
     maps = {each: logits[each].sigmoid().numpy() for each in Map}
     joints = coarse.joints[0].cpu().numpy() / (columns, rows)
-    return Reading(pixels, features, logits[: len(Part)].softmax(0).numpy(), maps, joints, coarse.kind[0].cpu().numpy())
+    category = parser.category(garment_summary(features, coarse.parts[0])).cpu().numpy()
+    shares = logits[: len(Part)].softmax(0).numpy()
+    return Reading(pixels, features, shares, maps, joints, coarse.kind[0].cpu().numpy(), category)
 
 
 def interpret(reading: Reading) -> Parsing:
@@ -57,7 +60,7 @@ def interpret(reading: Reading) -> Parsing:
     if shows_model(reading.kind, reading.shares):
         naming = one_outfit(reading.shares, reading.maps, hips + 0.15 * (hips - shoulders))
     else:
-        naming = one_garment(reading.shares, reading.kind)
+        naming = one_garment(reading.shares, reading.category)
     labels = sharp_labels(pixels, naming.shares)
     arms = resize(reading.maps[Map.ARMS], size) > 0.5
     if kind := naming.kind:

@@ -34,7 +34,7 @@ class Layer(StrEnum):
         if self is Layer.FRONT:
             return Part.HAIR, Part.SKIN, Part.ACCESSORY
         if self is Layer.CUTOUT:
-            return CLOTHES if parsing.kind else parts_of(parsing, category)
+            return CLOTHES if parsing.kind or parsing.predictor is PredictorName.LIGHT else (category.part,)
         return CLOTHES if category is Category.DRESS else (category.part, Part.DRESS)
 
     def confidence(self, parsing: Parsing, category: Category) -> float:

@@ -42,7 +42,8 @@ def localize(pixels: Pixels) -> Parsing:
     masks, features = localizer(to_tensor(resize(pixels, (2 * columns, 2 * rows))[None]))
     logits = localizer.kind(outline_summary(masks[0])).cpu().numpy()
     kind = KINDS[logits.argmax()]
-    cloth, skin, hair, top, bottom = (0.98 * blur(mask, 0.7) + 0.01 for mask in masks[0].cpu().numpy())
+    cloth, skin, hair, top, bottom = (0.94 * blur(mask, 1) + 0.03 for mask in masks[0].cpu().numpy())
+    cloth = cloth * (1 - skin)
     if kind:
         naming = Naming(kind, {Part.BACKGROUND: 1 - cloth, kind.part: cloth}, float(softmax(logits).max()))
         garment = against_plain_ground(pixels, without_specks(sharp_labels(pixels, naming.shares) > 0, 0.1))
@@ -58,7 +59,7 @@ def localize(pixels: Pixels) -> Parsing:
         shares = {Part.UPPER: cloth * upper, Part.LOWER: cloth * (1 - upper), Part.SKIN: skin, Part.HAIR: hair}
         naming = Naming(None, {Part.BACKGROUND: (1 - cloth) * (1 - skin) * (1 - hair)} | shares, _CERTAINTY)
         labels = sharp_labels(pixels, naming.shares)
-    joints = _typical_joints(labels == (kind.part if kind else Part.UPPER))
+    joints = _typical_joints(labels == (kind.part if kind else Part.UPPER), labels > 0)
     return Parsing(kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), PredictorName.LIGHT)
 
 
@@ -90,14 +91,16 @@ def _hem_row(worn: Flags, upper: Flags, colours: Floats) -> int:
     change = sum(
         np.nan_to_num(np.linalg.norm(mean(rows - reach, rows) - mean(rows, rows + reach), axis=1)) for reach in (2, 6)
     )
-    return int(np.argmax(agreement + 0.4 * np.log(10 + change)))
+    is_on_chest = np.cumsum(widths) < 0.3 * widths.sum()  # a change there is a yoke or a print
+    return int(np.argmax(agreement + 0.4 * np.log(10 + change) - is_on_chest))
 
 
-def _typical_joints(top: Flags) -> Floats:
+def _typical_joints(top: Flags, figure: Flags) -> Floats:
     """Where they would be if a standing figure wore a top with this outline."""
     box = Box.within(size_of(top), *Box.around(without_specks(top, 0.3)))
     width = 0.75 * max(np.quantile(top[box.slices].sum(axis=1), 0.7), 4)
-    trunk, middle, shoulders = 1.5 * width, (box.left + box.right) / 2, box.top + 0.2 * width
+    middle, shoulders = (box.left + box.right) / 2, box.top + 0.2 * width
+    trunk = max(1.5 * width, (Box.around(without_specks(figure, 0.02)).bottom - shoulders) / 2.6)
     pairs = [
         (middle + side * x * width, shoulders + y * trunk)
         for x, y in zip(_ACROSS, _DOWN, strict=True)

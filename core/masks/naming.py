@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from core.arrays import Flags, Floats
+from core.arrays import Floats
 from core.masks.network import Map
 from core.masks.parts import CLOTHES, KINDS, Category, Part
 from core.masks.regions import filled
 
-_DRESS_LENGTH = 2.3  # in widths of its own body: tops in shop photos are shorter, and dresses longer
 _DRESS_SHARE = 0.1  # of the cloth at which a dress is as likely as separates
 _MISNAMED_WORTH = 0.4  # how much of a mask is still right when its garment is misnamed
 
@@ -43,16 +42,8 @@ def shows_model(logits: Floats, shares: Floats) -> bool:
 
 def one_garment(shares: Floats, logits: Floats) -> Naming:
     cloth = 1 - shares[Part.BACKGROUND]
-    scores = logits[1:] + np.array([0, 0, 1.0]) * np.clip(body_lengths(cloth > 0.5) - _DRESS_LENGTH, -1, 1)
-    kind = list(Category)[scores.argmax()]
-    return Naming(kind, {Part.BACKGROUND: 1 - cloth, kind.part: cloth}, float(softmax(scores).max()))
-
-
-def body_lengths(garment: Flags) -> float:
-    """A garment's length, in widths of its body."""
-    widths = garment.sum(axis=1)[garment.any(axis=1)]
-    body = np.median(widths[: len(widths) * 2 // 3 + 1])
-    return float((widths > body / 2).sum() / body)
+    kind = list(Category)[logits.argmax()]
+    return Naming(kind, {Part.BACKGROUND: 1 - cloth, kind.part: cloth}, float(softmax(logits).max()))
 
 
 def one_outfit(shares: Floats, maps: dict[Map, Floats], crotch: float) -> Naming:

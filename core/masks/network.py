@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from core.arrays import Box, resize, size_of
 from core.masks.features import WIDTH
-from core.masks.parts import KINDS, Joint, Part
+from core.masks.parts import KINDS, Category, Joint, Part
 
 
 class Map(IntEnum):
@@ -23,6 +25,7 @@ MAPS = len(Part) + len(Map)
 CELL = 16  # pixels of the edge decoder's picture for each patch
 _CHANNELS = 192
 _CONTEXT = 64
+_OUTLINE_SIDE = 6
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Parser(nn.Module):
         self.joint_offsets = nn.Linear(_CHANNELS, 2 * len(Joint))
         self.kind = nn.Linear(_CHANNELS + WIDTH, len(KINDS))
         self.edges = EdgeDecoder()
+        self.category = nn.Linear(WIDTH + _OUTLINE_SIDE**2 + 2, len(Category))  # reads `garment_summary`
 
     def forward(self, features: Tensor, rows: int) -> Coarse:
         """`features` is (B, 1 + rows * columns, WIDTH), from `dino_features`."""
@@ -97,6 +101,18 @@ class EdgeDecoder(nn.Module):
         for up in self.up:
             context = up(torch.cat([_enlarge(context, 2), levels.pop()], dim=1))
         return self.parts(context).float() + _enlarge(parts, CELL // 2)
+
+
+def garment_summary(features: Tensor, parts: Tensor) -> Tensor:
+    """One photo's class token and its garment's shape, which is what tells a short dress from a long top."""
+    garment = (_enlarge(parts[None, : len(Part)].softmax(1), 4)[0, Part.BACKGROUND] < 0.5).cpu().numpy()
+    box = Box.within(size_of(garment), *Box.around(garment))
+    widths = garment[box.slices].sum(axis=1)
+    body = max(np.median(widths[: len(widths) * 2 // 3 + 1]), 1)
+    proportions = np.log([box.size[1] / box.size[0], max((widths > body / 2).sum(), 1) / body])
+    outline = resize(garment[box.slices].astype(np.float32), (_OUTLINE_SIDE,) * 2).ravel()
+    # The factors give the shape about as much say as the token.
+    return torch.cat([features[0], features.new_tensor([*6 * outline, *proportions * (20, 10)])])
 
 
 def patch_centres(rows: int, columns: int) -> Tensor:

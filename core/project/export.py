@@ -14,9 +14,9 @@ def export_result(project: Project, result: Result, path: Path) -> None:
 
 
 def export_set(results: list[Result], folder: Path) -> list[Path]:
-    """The first result listed of each model and garment, as PNG files. A name that is taken gets a number."""
+    """The first result listed of each model and outfit, as PNG files. A name that is taken gets a number."""
     written = []
-    for result in {(result.model, result.garment): result for result in reversed(results)}.values():
+    for result in {(result.model, result.garment, result.name): result for result in reversed(results)}.values():
         names = (safe_stem(result.name) + (f"-{number}" if number > 1 else "") for number in count(1))
         path = next(path for name in names if not (path := folder / f"{name}.png").exists())
         save_image(path, load_photo(result.path).pixels)

@@ -12,7 +12,9 @@ from uuid import uuid4
 from core.arrays import Mask, Pixels, Size
 from core.errors import StudioError
 from core.files import file_digest
-from core.fit.corners import Corners
+from core.fit.corners import Point, as_points
+from core.fit.hard_poses import hard_pose
+from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo, save_image
 from core.masks.parts import Category
 from core.request import Request
@@ -23,13 +25,15 @@ _SCHEMA = f"""
 BEGIN;
 CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL, role TEXT NOT NULL, category TEXT);
 CREATE TABLE placements (
-    model TEXT, garment TEXT, category TEXT, corners TEXT, tucked INTEGER, PRIMARY KEY (model, garment, category)
+    model TEXT, garment TEXT, category TEXT, placement TEXT NOT NULL, PRIMARY KEY (model, garment, category)
 );
+CREATE TABLE poses (model TEXT PRIMARY KEY, joints TEXT NOT NULL);
 CREATE TABLE results (
     id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
-    edits TEXT NOT NULL, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+    edits TEXT NOT NULL, flag TEXT NOT NULL, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE TABLE approvals (digest TEXT, layer TEXT, PRIMARY KEY (digest, layer));
+CREATE TABLE kept_on (digest TEXT PRIMARY KEY);
 CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -69,6 +73,7 @@ class Result:
     garment: str
     name: str
     edits: str  # Request.edits_digest
+    flag: str  # why it needs a close look, or empty
 
 
 class Project:
@@ -124,6 +129,13 @@ class Project:
     def save_selection(self, entry: Entry) -> None:
         self._run("REPLACE INTO selection VALUES (?, ?)", entry.role, entry.digest)
 
+    def kept_on(self) -> list[str]:
+        """The garments that are worn together with the chosen one, oldest first."""
+        return [digest for (digest,) in self._run("SELECT digest FROM kept_on ORDER BY rowid")]
+
+    def keep_on(self, digest: str, kept: bool) -> None:
+        self._run("REPLACE INTO kept_on VALUES (?)" if kept else "DELETE FROM kept_on WHERE digest = ?", digest)
+
     def correction(self, digest: str, layer: str, size: Size) -> Mask | None:
         path = self._mask_path(digest, layer)
         return load_mask(path, size) if path.exists() else None
@@ -160,30 +172,37 @@ class Project:
         except OSError as error:
             raise StudioError(f"{path} cannot be deleted: {error.strerror}.") from error
 
-    def placement(self, model: str, garment: str, category: Category) -> tuple[Corners | None, bool | None]:
-        """The corners, and whether a top is tucked in. Each is None unless the user set it."""
-        query = "SELECT corners, tucked FROM placements WHERE model = ? AND garment = ? AND category = ?"
-        for corners, tucked in self._run(query, model, garment, category):
-            return Corners.of(json.loads(corners)) if corners else None, None if tucked is None else bool(tucked)
-        return None, None
+    def placement(self, model: str, garment: str, category: Category) -> Placement:
+        query = "SELECT placement FROM placements WHERE model = ? AND garment = ? AND category = ?"
+        return next((Placement.from_json(text) for (text,) in self._run(query, model, garment, category)), Placement())
 
-    def save_placement(
-        self, model: str, garment: str, category: Category, corners: Corners | None, tucked: bool | None
-    ) -> None:
-        points = json.dumps(corners.points) if corners else None
-        self._run("REPLACE INTO placements VALUES (?, ?, ?, ?, ?)", model, garment, category, points, tucked)
+    def save_placement(self, model: str, garment: str, category: Category, placement: Placement) -> None:
+        self._run("REPLACE INTO placements VALUES (?, ?, ?, ?)", model, garment, category, placement.to_json())
+
+    def joints(self, model: str) -> tuple[Point, ...] | None:
+        """None unless the user has moved one."""
+        rows = self._run("SELECT joints FROM poses WHERE model = ?", model)
+        return as_points(json.loads(rows[0][0])) if rows else None
+
+    def save_joints(self, model: str, joints: tuple[Point, ...] | None) -> None:
+        if joints is None:
+            self._run("DELETE FROM poses WHERE model = ?", model)
+        else:
+            self._run("REPLACE INTO poses VALUES (?, ?)", model, json.dumps(joints))
 
     def results(self) -> list[Result]:
         """Newest first."""
-        rows = self._run("SELECT id, model, garment, name, edits FROM results ORDER BY rowid DESC")
+        rows = self._run("SELECT id, model, garment, name, edits, flag FROM results ORDER BY rowid DESC")
         return [Result(self._result_path(key), *rest) for key, *rest in rows]
 
     def add_result(self, model: Entry, garment: Entry, request: Request, pixels: Pixels) -> Result:
         key = uuid4().hex
-        columns = (model.digest, garment.digest, f"{garment.name}_{model.name}", request.edits_digest())
+        garments = "+".join(Path(dressing.garment.photo.name).stem for dressing in request.outfit)
+        name, flag = f"{garments}_{model.name}", hard_pose(request.model.parsing)
+        columns = (model.digest, garment.digest, name, request.edits_digest(), flag)
         save_image(self._result_path(key), pixels)
         self._run(
-            "INSERT INTO results (id, model, garment, name, edits, settings) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO results (id, model, garment, name, edits, flag, settings) VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(key, *columns, json.dumps(asdict(request.settings))),
         )
         return Result(self._result_path(key), *columns)

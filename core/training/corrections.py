@@ -20,7 +20,7 @@ from core.masks.accurate import Reading, interpret, load_parser, read
 from core.masks.features import patch_grid
 from core.masks.layers import SAVED_LAYERS, Layer
 from core.masks.network import CELL, Map, Parser
-from core.masks.parts import KINDS, WORKING_SIDE, Category, Parsing, Part
+from core.masks.parts import WORKING_SIDE, Category, Parsing, Part
 from core.masks.predict import Weights
 from core.project.predictions import Predictions, learnt_weights_path
 from core.project.store import Entry, Project, Role
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 FEWEST_PHOTOS, MOST_PHOTOS = 4, 36
 STEPS = 180
+REHEARSED = 6  # sample photos
 _LEAST_GAIN = 0.002  # of overlap; less is chance
 _SAMPLE_SHARE = 0.2  # of the steps rehearse the sample catalog, so that other kinds of photo are not forgotten
 
@@ -40,7 +41,6 @@ class _Lesson:
     photo: Photo  # no longer than WORKING_SIDE
     reading: Reading  # by the shipped parser
     masks: dict[tuple[Layer, Category], Flags]  # as approved
-    kind: Category | None
     allowed: Tensor  # (len(Part), H, W), at the size of the reading's shares
 
 
@@ -67,7 +67,9 @@ def learn(project: Project) -> Outcome:
     lessons = _approved_lessons(project)
     checks = lessons[::3]
     taught = [lesson for lesson in lessons if lesson not in checks]
-    tuned = _tuned(taught, [_lesson(load_photo(path), {}) for path in sorted(find_photos([resources.SAMPLES]))[::2]])
+    tuned = _tuned(
+        taught, [_lesson(load_photo(path), {}) for path in sorted(find_photos([resources.SAMPLES]))[::2][:REHEARSED]]
+    )
     current = load_parser(Predictions(project).weights)
     outcome = Outcome(len(taught), len(checks), _overlap(current, checks), _overlap(tuned, checks))
     if outcome.is_kept:
@@ -106,19 +108,13 @@ def _lesson(photo: Photo, approved: dict[str, Mask], entry: Entry | None = None)
     reading = read(photo.pixels, load_parser(Weights.at()))
     parsing = interpret(reading)
     category = (entry and entry.category) or parsing.main_category
-    kind = None if entry and entry.role is Role.MODEL else parsing.kind and category
     masks = {
         (Layer.CUTOUT, category) if name == Layer.CUTOUT else SAVED_LAYERS[name]: resize(mask, photo.size) > 127
         for name, mask in approved.items()
     }
-    allowed = _allowed_parts(photo, parsing, masks)
-    rows, columns = reading.shares.shape[1:]
+    allowed = torch.tensor(_allowed_parts(photo, parsing, masks)).byte()[None]
     return _Lesson(
-        photo,
-        reading,
-        masks,
-        kind,
-        functional.interpolate(torch.tensor(allowed).byte()[None], (rows, columns), mode="nearest-exact")[0] > 0,
+        photo, reading, masks, functional.interpolate(allowed, reading.shares.shape[1:], mode="nearest-exact")[0] > 0
     )
 
 
@@ -148,14 +144,12 @@ def _tuned(lessons: list[_Lesson], samples: list[_Lesson]) -> Parser:
         logits = model.edges(picture, coarse.parts, coarse.context)
         allowed = lesson.allowed[None].to(logits.device)
         only_dress = allowed[:, Part.DRESS] & (allowed.sum(1) == 1)
-        # Nobody corrects arms or joints, so they are held where they were.
+        # No mask corrects arms, joints or the kind of photo, so they are held where they were.
         arms = functional.binary_cross_entropy_with_logits(
             logits[0, Map.ARMS], logits.new_tensor(reading.maps[Map.ARMS])
         )
         joints = functional.smooth_l1_loss(coarse.joints[0], logits.new_tensor(reading.joints * grid), beta=0.2)
-        kind = functional.cross_entropy(
-            coarse.kind[0], torch.tensor(KINDS.index(lesson.kind), device=logits.device), label_smoothing=0.05
-        )
+        kind = functional.mse_loss(coarse.kind[0], logits.new_tensor(reading.kind))
         return parts_loss(logits, allowed, only_dress.any((1, 2))) + 0.7 * arms + 0.1 * joints + 0.05 * kind
 
     train(model, loss, None, Halving(STEPS, STEPS / 3, 3e-4))

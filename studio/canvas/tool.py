@@ -52,6 +52,9 @@ class Tool(QObject):
     def release(self) -> None:
         pass
 
+    def nudge(self, by: QPointF) -> None:
+        """By an arrow key."""
+
     @property
     def has_clicks(self) -> bool:
         """Whether a series of clicks waits to be finished."""

@@ -21,6 +21,12 @@ from studio.canvas.picture import CanvasPicture
 from studio.canvas.tool import Pointer, Tool
 
 _MARGIN = 28
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 _ZOOM_LIMITS = (0.01, 40.0)
 
 
@@ -149,6 +155,13 @@ class Canvas(QWidget):
         handlers = {QEvent.Type.TabletPress: self.mousePressEvent, QEvent.Type.TabletRelease: self.mouseReleaseEvent}
         handlers.get(event.type(), self.mouseMoveEvent)(event)
         event.accept()  # or it would come again as a mouse event
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if direction := _ARROWS.get(event.key()):
+            screen_pixels = 10 if Qt.KeyboardModifier.ShiftModifier in event.modifiers() else 1
+            self.tool.nudge(QPointF(*direction) * screen_pixels / self._zoom)
+        else:
+            super().keyPressEvent(event)
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self.setFocus()  # so that Space and Tab act on what is under the pointer

@@ -16,6 +16,7 @@ TILE = QSize(86, 128)
 
 class Badge(Enum):
     APPROVED = ("check-bold", "#1a9850")
+    KEPT_ON = ("lock", ACCENT.name())
     DOUBTFUL = ("exclamation-thick", "#e08600")
 
 

@@ -10,6 +10,8 @@ from core.project.mask_files import match_masks
 from core.settings import MaskFormat
 from studio.panels.controls import action
 from studio.panels.dialogs import choose_files, choose_folder, replace_corrections
+from studio.panels.mask_step import ModelStep
+from studio.panels.workspace import Workspace
 from studio.state import learning, mask_transfer
 from studio.state.doubts import Doubts
 from studio.state.session import Session
@@ -18,9 +20,11 @@ _FORMATS = {MaskFormat.PNG: "As &PNG Files…", MaskFormat.COCO: "As &COCO…", 
 
 
 class MaskChores:
-    def __init__(self, window: QWidget, session: Session, doubts: Doubts, layer_in_view: Callable[[], str]) -> None:
-        self._window, self._session, self._layer_in_view = window, session, layer_in_view
-        self.find_doubtful = self._action("Find &Doubtful Masks", doubts.sort_photos, "Ctrl+D")
+    def __init__(self, window: QWidget, session: Session, doubts: Doubts, workspace: Workspace) -> None:
+        self._window, self._session, self._workspace = window, session, workspace
+        self.find_doubtful = self._action(
+            "Find &Doubtful Masks", lambda: doubts.sort_photos(workspace.step.role), "Ctrl+D"
+        )
         self.learn = self._action("&Learn from My Corrections", partial(learning.learn_from_corrections, session))
         self.forget = self._action("Forget What Was Learnt", partial(learning.forget_corrections, session))
         self.bring_in = self._action("&Import Masks…", self._import)
@@ -42,8 +46,9 @@ class MaskChores:
         paths = await choose_files(self._window, "Import masks", "PNG, COCO or labelme", (".png", ".json"))
         if not paths:
             return ""
+        step = next(each for each in self._workspace.steps if isinstance(each, ModelStep))
         masks, problems = await session.workers.on_cpu(
-            match_masks, session.catalog.entries, paths, self._layer_in_view()
+            match_masks, session.catalog.entries, paths, step.layer.saved_name(step.category)
         )
         await session.settled()
         fresh = [each for each in masks if not session.project.has_correction(each.entry.digest, each.layer)]

@@ -75,6 +75,8 @@ class PhotoPanel(QWidget):
 
     def _badge(self, at: int) -> Badge | None:
         entry = self._listed.items[at]
+        if self._role is Role.GARMENT and entry.digest in self._session.kept_on:
+            return Badge.KEPT_ON
         return (
             Badge.APPROVED
             if self._doubts.is_approved(entry)

@@ -1,70 +1,118 @@
-"""Step 3: move the garment by its four corners."""
+"""Step 3: place the garment by its four corners, the model's joints, and pins."""
 
-from PySide6.QtGui import QImage
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QActionGroup, QImage
 
 from core.masks.parts import Category
 from studio.canvas.corners import CornerTool
+from studio.canvas.handles import HandleTool
+from studio.canvas.joints import JointTool
 from studio.canvas.picture import CanvasPicture
+from studio.canvas.pins import PinTool
 from studio.canvas.view import Canvas
 from studio.panels.controls import action, button, row
 from studio.panels.step import StepPanel
 from studio.state.pair import Pair
 from studio.state.session import Session
 
+TOOLS: dict[type[HandleTool], tuple[str, str, str]] = {
+    CornerTool: ("Corners", "C", "vector-square"),
+    JointTool: ("Joints", "J", "human-male"),
+    PinTool: ("Pins", "N", "pin-outline"),
+}
+
 
 class PlaceStep(StepPanel):
     title = "Place"
-    keys = ("C",)
 
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
         self._pair: Pair | None = None
-        self.reset = action(self, "Reset Corners", self._reset, icon="backup-restore")
-        self.tuck = action(self, "Tuck In", self._set_tucked, ["T"], "tshirt-crew-outline", checkable=True)
-        self.lay_out(row(button(self.tuck), button(self.reset), None))
+        self._kind: type[HandleTool] = CornerTool
+        self.tools, group = {}, QActionGroup(self)
+        for kind, (text, key, icon) in TOOLS.items():
+            self.tools[kind] = group.addAction(action(self, text, partial(self._use, kind), [key], icon, True))
+        self.tools[CornerTool].setChecked(True)
+        self.reset = action(self, "Reset", self._reset, icon="backup-restore")
+        self.reset.setToolTip("Reset all that was done with this tool")
+        self.tuck = action(self, "Tuck In", self._set_tucked, ["T"], checkable=True)
+        self.over = action(self, "Wear Over", self._set_worn_over, ["O"], checkable=True)
+        self.over.setToolTip("Wear it as a jacket, over the top that is on (O)")
+        self.keep_on = action(self, "Keep On", self._set_kept_on, checkable=True)
+        self.keep_on.setToolTip("Keep this garment on while you choose another, to make an outfit")
+        styles = (button(each, "outlined") for each in (self.tuck, self.over, self.keep_on))
+        self.lay_out(row(*map(button, self.tools.values()), button(self.reset, with_text=False), None, *styles))
 
     async def enter(self, photo: CanvasPicture) -> None:
         self._pair = pair = self.session.pair
-        self.tuck.setEnabled(pair is not None and pair.category is Category.UPPER)
+        for each in (self.tuck, self.over):
+            each.setEnabled(pair is not None and pair.category is Category.UPPER)
+        self.keep_on.setEnabled(pair is not None)
         if pair:
+            self.keep_on.setChecked(pair.garment.digest in self.session.kept_on)
             self.said.emit("Fitting the garment…")
             pair.drafted.connect(self._show_draft)
             pair.unfit.connect(self._show_problem)
-            for photo_in_use in (pair.model, pair.garment):
-                photo_in_use.edited.connect(self._redraw)  # an edit may still have been on its way
-            self.history_changed.emit(pair.placement.history)
+            for change in pair.changes:
+                change.connect(self._redraw)
+            self.history_changed.emit(pair.history)
             pair.redraw()
 
     def leave(self) -> None:
         if self._pair:
             self._pair.drafted.disconnect(self._show_draft)
             self._pair.unfit.disconnect(self._show_problem)
-            for photo_in_use in (self._pair.model, self._pair.garment):
-                photo_in_use.edited.disconnect(self._redraw)
+            for change in self._pair.changes:
+                change.disconnect(self._redraw)
             self._pair = None
 
     def _redraw(self) -> None:
         if self._pair:
             self._pair.redraw()
 
+    def _use(self, kind: type[HandleTool]) -> None:
+        self._kind = kind
+        self.wanted.emit()
+        self._redraw()
+
     def _show_draft(self, draft: QImage) -> None:
-        if self._pair:
-            self.tuck.setChecked(self._pair.tucked)
-            self.canvas.show_picture(CanvasPicture(self._pair.model.photo.size, (draft,)))
-            if not isinstance(self.canvas.tool, CornerTool):
-                self.canvas.use_tool(CornerTool(self._pair))
+        if pair := self._pair:
+            self.tuck.setChecked(pair.tucked)
+            self.over.setChecked(pair.placement.committed.worn_over)
+            self.canvas.show_picture(CanvasPicture(pair.model.photo.size, (draft,)))
+            if not isinstance(self.canvas.tool, self._kind):
+                self.canvas.use_tool(self._kind(pair))
                 self.canvas.refit()
-                self.said.emit("Drag a corner to shape the garment, or its middle to move it. Then press Run.")
+            self.said.emit(pair.flag if pair.flag and self._kind is CornerTool else self._kind.hint)
 
     def _show_problem(self, problem: str) -> None:
         self.canvas.show_picture(None, f"{problem}\nBrush the area in at step 1 or 2, or choose another photo.")
         self.said.emit("")
 
     def _set_tucked(self) -> None:
+        if pair := self._pair:
+            pair.placement.drag(replace(pair.placement.committed, tucked=self.tuck.isChecked(), worn_over=False))
+            pair.placement.commit("Tuck", pair.history)
+
+    def _set_worn_over(self) -> None:
+        if pair := self._pair:
+            pair.placement.drag(replace(pair.placement.committed, worn_over=self.over.isChecked()))
+            pair.placement.commit("Wear Over", pair.history)
+
+    def _set_kept_on(self) -> None:
         if self._pair:
-            self._pair.placement.tuck(self.tuck.isChecked())
+            self.session.keep_on(self._pair.garment.digest, self.keep_on.isChecked())
 
     def _reset(self) -> None:
-        if self._pair:
-            self._pair.placement.drag(None)
-            self._pair.placement.commit("Reset Corners")
+        if pair := self._pair:
+            placed = pair.placement.committed
+            if self._kind is JointTool:
+                pair.pose.drag(None)
+            else:
+                pair.placement.drag(
+                    replace(placed, pins=()) if self._kind is PinTool else replace(placed, corners=None)
+                )
+            for each in (pair.pose, pair.placement):
+                each.commit("Reset", pair.history)

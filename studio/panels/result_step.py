@@ -43,7 +43,8 @@ class ResultStep(StepPanel):
         self.canvas.show_picture(await session.workers.on_cpu(_picture, result.path))
         if before and self.compare.isChecked():
             self.canvas.use_tool(Wipe(before))
-        self.said.emit(f"{'Hold Tab to see the original. ' if before else ''}Export when you are happy with it.")
+        advice = result.flag or "Export when you are happy with it."
+        self.said.emit(f"{advice} Hold Tab to see the original." if before else advice)
         if pair and (pair.model.digest, pair.garment.digest) == (result.model, result.garment):
             request = await pair.request()
             if await session.workers.on_cpu(request.edits_digest) != result.edits:

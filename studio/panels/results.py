@@ -7,7 +7,7 @@ from core.files import safe_stem
 from core.project.export import export_result, export_set
 from studio.panels.controls import action, button, label, row
 from studio.panels.dialogs import choose_folder, choose_picture_name
-from studio.panels.gallery import Gallery
+from studio.panels.gallery import Badge, Gallery
 from studio.state.session import Session
 
 
@@ -20,6 +20,7 @@ class ResultsPanel(QWidget):
         self._session, self._listed = session, session.runner.results
         start = session.workers.start
         self.gallery = Gallery(self._listed, "results", "Results appear here after you press Run.")
+        self.gallery.badge_of = lambda at: Badge.DOUBTFUL if self._listed.items[at].flag else None
         self.gallery.picked.connect(self._open)
         self.export = action(self, "&Export…", lambda: start(self._export_one()), ["Ctrl+E"], "export-variant")
         self.export_all = action(self, "Export A&ll…", lambda: start(self._export_all()), ["Ctrl+Shift+E"])

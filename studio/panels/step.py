@@ -11,10 +11,10 @@ from studio.state.session import Session
 
 class StepPanel(QWidget):
     title = ""
-    keys: tuple[str, ...] = ()  # that lead here, besides its number
     role = Role.MODEL  # whose photo it shows
     history_changed = Signal(object)  # the History that Undo acts on, or None
     gesture_changed = Signal()  # there may be more, or less, that is not in the history yet
+    wanted = Signal()  # one of its tools was chosen, perhaps from another step
     said = Signal(str)  # what to do here
 
     def __init__(self, session: Session, canvas: Canvas) -> None:

@@ -1,6 +1,7 @@
 """The middle of the window: the steps, and the canvas that they share."""
 
 import asyncio
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
@@ -45,7 +46,9 @@ class Workspace(QWidget):
             step.said.connect(self.said)
             step.history_changed.connect(self._use_history)
             step.gesture_changed.connect(self._enable_actions)
-            action(self, step.title, lambda step=step: self.go_to(type(step)), [str(number), *step.keys])  # type: ignore[misc]
+            step.wanted.connect(partial(self.tabs.setCurrentIndex, number - 1))
+            action(self, step.title, partial(self.go_to, type(step)), [str(number)])
+        self.addActions([tool for step in self.steps if isinstance(step, PlaceStep) for tool in step.tools.values()])
         self.undo = action(self, "&Undo", self._undo, ["Ctrl+Z"], "undo")
         self.redo = action(self, "&Redo", self._redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
         self._on_clicks = [

@@ -30,7 +30,7 @@ class Doubts(QObject):
     def is_doubtful(self, entry: Entry) -> bool:
         return self._trust(entry) < DOUBTFUL
 
-    async def sort_photos(self) -> str:
+    async def sort_photos(self, role_in_view: Role) -> str:
         """Predicts every photo's masks, and puts the least confident first."""
         session, problems = self._session, []
         for entry in session.chores.counting("Checking photo", session.catalog.entries):
@@ -41,8 +41,9 @@ class Doubts(QObject):
                 problems.append(str(error))
         for listed in session.catalog.lists.values():
             listed.sort_by(self._trust)
-            if listed.items:
-                session.choose(listed.items[0])
+        session.changed.emit()
+        for first in session.catalog.lists[role_in_view].items[:1]:
+            session.choose(first)
         count = sum(map(self.is_doubtful, session.catalog.entries))
         found = f"Doubtful masks: {count}. They are marked, and come first in their lists."
         return "\n".join([*problems, found if count else "No mask is doubtful."])

@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Mask
-from core.fit.corners import Corners
 from studio.state.history import Change, History
 from studio.state.tiled_mask import TiledMask
 from studio.state.workers import Workers
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,39 +157,26 @@ class EditableMask(QObject):
                 job.later_strokes.append(stroke)
 
 
-class Placement(QObject):
-    """The corners of one garment on one model, and whether it is tucked in. None follows the proposal."""
+class Draggable(QObject, Generic[T]):
+    """A value that follows a drag, and is kept when the drag ends."""
 
     moved = Signal()
-    restyled = Signal()
     changed = Signal()
 
-    def __init__(self, corners: Corners | None, tucked: bool | None, history: History) -> None:
+    def __init__(self, value: T) -> None:
         super().__init__()
-        self.committed = self.live = corners
-        self.tucked = tucked
-        self.history = history
+        self.committed = self.live = value
 
-    def tuck(self, tucked: bool) -> None:
-        before = self.tucked
-
-        def put(value: bool | None) -> None:
-            self.tucked = value
-            self.restyled.emit()
-            self.changed.emit()
-
-        self.history.push(Change("Tuck In" if tucked else "Untuck", lambda: put(tucked), lambda: put(before)))
-
-    def drag(self, corners: Corners | None) -> None:
-        self.live = corners
+    def drag(self, value: T) -> None:
+        self.live = value
         self.moved.emit()
 
-    def commit(self, text: str) -> None:
+    def commit(self, text: str, history: History) -> None:
         before, after = self.committed, self.live
 
-        def put(corners: Corners | None) -> None:
-            self.committed = self.live = corners
+        def put(value: T) -> None:
+            self.committed = self.live = value
             self.changed.emit()
 
         if before != after:
-            self.history.push(Change(text, lambda: put(after), lambda: put(before)))
+            history.push(Change(text, lambda: put(after), lambda: put(before)))

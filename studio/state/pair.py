@@ -1,19 +1,25 @@
 """The chosen garment on the chosen model, and its live draft."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
-from PySide6.QtCore import QObject, Signal
+import numpy as np
+from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtGui import QImage
 
+from core.arrays import Floats, shrink
 from core.errors import StudioError
 from core.fit.corners import Corners
-from core.fit.draft import Fitting
+from core.fit.draft import Fitting, draft_outfit
+from core.fit.hard_poses import hard_pose
+from core.fit.placement import Placement
 from core.masks.layers import Layer
 from core.masks.parts import Category
-from core.request import Dressing, Garment, Model, Request
+from core.request import Dressing, Garment, Model, Request, in_wearing_order
 from studio.pictures import to_image
-from studio.state.edits import Placement
 from studio.state.open_photo import OpenPhoto
+from studio.state.placements import Placing
 from studio.state.workers import Workers
 
 DRAG_SIDE = 720
@@ -25,32 +31,59 @@ class Pair(QObject):
     unfit = Signal(str)  # why there can be no draft
 
     def __init__(
-        self, model: OpenPhoto, garment: OpenPhoto, category: Category, placement: Placement, workers: Workers
+        self,
+        model: OpenPhoto,
+        garment: OpenPhoto,
+        category: Category,
+        placing: Placing,
+        kept_on: Callable[["Pair"], Awaitable[list["Pair"]]],
+        workers: Workers,
     ) -> None:
         super().__init__()
-        self.model, self.garment, self.category, self.placement = model, garment, category, placement
+        self.model, self.garment, self.category = model, garment, category
+        self.placement, self.pose, self.history = placing.placement, placing.pose, placing.history
         self.proposed: Corners | None = None
-        self.tucked = False
-        self._workers = workers
+        self.tucked, self.flag = False, ""
+        self._workers, self._kept_on = workers, kept_on
         self._fitting: Fitting | None = None
+        self._is_outermost = True
         self._drawing: asyncio.Task[None] | None = None
         self._stale = False
-        for signal in (placement.moved, placement.changed):
-            signal.connect(self.redraw)
-        for signal in (model.edited, garment.edited, placement.restyled):
+        self._styling = self.placement.committed.styling
+        for signal in (model.edited, garment.edited, self.pose.changed):
             signal.connect(self._forget_fitting)
+        self.placement.changed.connect(self._follow_styling)
 
     @property
     def corners(self) -> Corners | None:
-        return self.placement.live or self.proposed
+        return self.placement.live.corners or self.proposed
+
+    @property
+    def joints(self) -> Floats:
+        """In the model photo's pixels."""
+        predicted = self.model.parsing.joints * (self.model.photo.size[1] / self.model.parsing.size[1])
+        return np.array(self.pose.live or predicted, float)
+
+    @property
+    def changes(self) -> list[SignalInstance]:
+        """The signals after which the draft is out of date."""
+        return [self.model.edited, self.garment.edited, self.pose.changed, self.placement.moved, self.placement.changed]
+
+    async def dressing(self) -> Dressing:
+        worn = await self.model.mask(Layer.REPLACE, self.category)
+        cutout, photo = await self.garment.mask(Layer.CUTOUT, self.category), self.garment.photo
+        garment = Garment(photo, self.garment.parsing, cutout.committed, self.category, photo.alpha is not None)
+        return Dressing(garment, worn.committed, self.placement.committed)
 
     async def request(self) -> Request:
-        front, replace = [await self.model.mask(layer, self.category) for layer in (Layer.FRONT, Layer.REPLACE)]
-        cutout = await self.garment.mask(Layer.CUTOUT, self.category)
-        photo = self.garment.photo
-        garment = Garment(photo, self.garment.parsing, cutout.committed, self.category, photo.alpha is not None)
-        dressing = Dressing(garment, replace.committed, self.placement.committed, self.placement.tucked)
-        return Request(Model(self.model.photo, self.model.parsing, front.committed), (dressing,))
+        """With the garments that are kept on, less any whose place this one or a newer one takes."""
+        outfit = [await self.dressing()]
+        for pair in reversed(await self._kept_on(self)):
+            if not any(map((dressing := await pair.dressing()).clashes_with, outfit)):
+                outfit.append(dressing)
+        front = await self.model.mask(Layer.FRONT, self.category)
+        model = Model(self.model.photo, self.model.parsing, front.committed).with_joints(self.pose.committed)
+        return Request(model, in_wearing_order(outfit))
 
     async def checked_request(self) -> Request:
         """Refuses a model that the prediction finds nothing to take off, until the user has marked something."""
@@ -60,10 +93,15 @@ class Pair(QObject):
         return await self.request()
 
     def redraw(self) -> None:
-        """At most one draft is being drawn, and the next is of the newest corners."""
+        """At most one draft is being drawn, and the next is of the newest placement."""
         self._stale = True
         if self._drawing is None or self._drawing.done():
             self._drawing = self._workers.start(self._draw())
+
+    def _follow_styling(self) -> None:
+        if self._styling != self.placement.committed.styling:
+            self._styling = self.placement.committed.styling
+            self._forget_fitting()
 
     def _forget_fitting(self) -> None:
         self._fitting = None
@@ -75,17 +113,35 @@ class Pair(QObject):
         if self._fitting is None:
             try:
                 request = await self.checked_request()
-                self._fitting = await self._workers.on_cpu(Fitting, request.model, request.outfit[0])
+                own = next(each for each in request.outfit if each.garment.photo is self.garment.photo)
+                self._fitting = await self._workers.on_cpu(_fitting, request, own)
+                self._is_outermost = own is request.outfit[-1]
             except StudioError as error:
                 self.proposed = None
                 self.unfit.emit(str(error))
                 return
             self.proposed, self.tucked = self._fitting.proposed, self._fitting.tucked
+            self.flag = hard_pose(request.model.parsing)
         while self._stale:
             self._stale = False
             side = RESTING_SIDE if self.placement.live == self.placement.committed else DRAG_SIDE
-            self.drafted.emit(await self._workers.on_cpu(_draft_image, self._fitting, self.placement.live, side))
+            if side == RESTING_SIDE and not self._is_outermost:
+                self.drafted.emit(await self._workers.on_cpu(_outfit_image, await self.request()))
+            else:
+                self.drafted.emit(await self._workers.on_cpu(_draft_image, self._fitting, self.placement.live, side))
 
 
-def _draft_image(fitting: Fitting, corners: Corners | None, max_side: int) -> QImage:
-    return to_image(fitting.draft(corners, max_side).pixels)
+def _fitting(request: Request, own: Dressing) -> Fitting:
+    """On the model in the rest of the outfit, so that dragging redraws only this garment."""
+    model, others = request.model, tuple(each for each in request.outfit if each is not own)
+    if others:
+        model = replace(model, photo=replace(model.photo, pixels=draft_outfit(replace(request, outfit=others)).pixels))
+    return Fitting(model, own)
+
+
+def _outfit_image(request: Request) -> QImage:
+    return to_image(shrink(draft_outfit(request).pixels, RESTING_SIDE))
+
+
+def _draft_image(fitting: Fitting, placement: Placement, max_side: int) -> QImage:
+    return to_image(fitting.draft(placement, max_side).pixels)

@@ -15,18 +15,17 @@ from studio.state.approvals import Approvals
 from studio.state.catalog import Catalog
 from studio.state.chores import Chores
 from studio.state.click_selector import ClickSelector
-from studio.state.edits import Placement
 from studio.state.history import Histories
 from studio.state.lock import lock_project
 from studio.state.memory import expect_masks_of
 from studio.state.open_photo import OpenPhoto
 from studio.state.pair import Pair
 from studio.state.photo_masks import PhotoMasks
+from studio.state.placements import Placements
 from studio.state.predictor import Predictor
 from studio.state.runner import Runner
 from studio.state.workers import Workers
 
-PlacementKey = tuple[str, str, Category]
 _OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed; their masks and undo history stay
 
 
@@ -46,13 +45,14 @@ class Session(QObject):
         self.pair: Pair | None = None
         self.photos: dict[Role, Photo] = {}  # decoded, and perhaps still waiting for masks
         self.problems: dict[Role, str] = {}  # why a chosen photo cannot be opened
+        self.kept_on = self.project.kept_on()  # digests of garments that are worn with the chosen one
         self._chosen = self.project.selection()
         self._chosen_result: Result | None = None
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
         self._histories = Histories()
         self._masks: dict[str, PhotoMasks] = {}
-        self._placements: dict[PlacementKey, Placement] = {}
+        self._placements = Placements(self.project, self.workers, self._histories)
         self.runner.ended.connect(self._prefer_newest_result)
         self.catalog.put_in.connect(self._after_put)
         for role, listed in self.catalog.lists.items():
@@ -108,6 +108,12 @@ class Session(QObject):
             self.catalog.put(replace(entry, category=category))
             self._update()
 
+    def keep_on(self, digest: str, kept: bool) -> None:
+        self.kept_on = [each for each in self.kept_on if each != digest] + [digest] * kept
+        self.workers.save(self.project.keep_on, digest, kept)
+        self.pair = None
+        self._update()
+
     def run(self) -> None:
         model, garment = (self.chosen(role) for role in Role)
         if self.pair and model and garment:
@@ -160,18 +166,35 @@ class Session(QObject):
     async def _open_photo(self, entry: Entry) -> None:
         try:
             photo = self.photos[entry.role] = await self.workers.on_cpu(entry.load)
-            expect_masks_of(photo.size)
             self.changed.emit()
-            parsing = await self.predictor.parsing(entry.digest, photo)
+            await self._parse_and_open(entry, photo)
         except StudioError as error:
             self.problems[entry.role] = str(error)
-        else:
-            opened = self._open[entry.digest] = OpenPhoto(photo, parsing, self.masks_of(entry.digest), self.workers)
-            opened.repredicted.connect(self.changed)
-            spare = [digest for digest in self._open if digest not in self._chosen.values()]
-            while spare and sum(each.photo.pixels.size for each in self._open.values()) > 3e6 * _OPEN_MEGAPIXELS:
-                del self._open[spare.pop(0)]
         self._update()
+
+    async def _parse_and_open(self, entry: Entry, photo: Photo) -> OpenPhoto:
+        expect_masks_of(photo.size)
+        parsing = await self.predictor.parsing(entry.digest, photo)
+        opened = self._open[entry.digest] = OpenPhoto(photo, parsing, self.masks_of(entry.digest), self.workers)
+        opened.repredicted.connect(self.changed)
+        spare = [digest for digest in self._open if digest not in (*self._chosen.values(), *self.kept_on)]
+        while spare and sum(each.photo.pixels.size for each in self._open.values()) > 3e6 * _OPEN_MEGAPIXELS:
+            del self._open[spare.pop(0)]
+        return opened
+
+    async def _kept_pairs(self, chosen: Pair) -> list[Pair]:
+        pairs = []
+        for entry in map(self.catalog.find, self.kept_on.copy()):
+            if entry and entry.role is Role.GARMENT and entry.digest != chosen.garment.digest:
+                garment = self._open.get(entry.digest) or await self._parse_and_open(
+                    entry, await self.workers.on_cpu(entry.load)
+                )
+                pairs.append(self._pair(chosen.model, garment, entry.category or garment.parsing.main_category))
+        return pairs
+
+    def _pair(self, model: OpenPhoto, garment: OpenPhoto, category: Category) -> Pair:
+        placing = self._placements.of(model.digest, garment.digest, category)
+        return Pair(model, garment, category, placing, self._kept_pairs, self.workers)
 
     def _update(self) -> None:
         model, garment = (self.opened(role) for role in Role)
@@ -182,14 +205,5 @@ class Session(QObject):
             garment,
             self.category,
         ):
-            placement = self._placement(model.digest, garment.digest, self.category)
-            self.pair = Pair(model, garment, self.category, placement, self.workers)
+            self.pair = self._pair(model, garment, self.category)
         self.changed.emit()
-
-    def _placement(self, *key: *PlacementKey) -> Placement:
-        if key not in self._placements:
-            placement = self._placements[key] = Placement(*self.project.placement(*key), self._histories.new())
-            placement.changed.connect(
-                lambda: self.workers.save(self.project.save_placement, *key, placement.committed, placement.tucked)
-            )
-        return self._placements[key]

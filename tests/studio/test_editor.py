@@ -201,7 +201,7 @@ def test_escape_cancels_a_gesture_before_a_run(edit, embedded):
         corners = user.session.pair.corners
         user.drag(corners.points[0], np.add(corners.points[0], 20), release=False)
         await keys(user, "Esc")
-        assert (user.session.pair.corners, len(user.session.pair.placement.history.done)) == (corners, 0)
+        assert (user.session.pair.corners, len(user.session.pair.history.done)) == (corners, 0)
 
     edit(job)
 

@@ -8,7 +8,11 @@ from core.arrays import Box, grow, resize
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.draft import Fitting, draft_outfit
-from core.masks.parts import Part
+from core.fit.hard_poses import hard_pose
+from core.fit.pins import Pin
+from core.fit.placement import Placement
+from core.masks.parts import Joint, Part
+from core.request import in_wearing_order
 from core.settings import Speed
 
 MAGENTA = (255, 0, 255)
@@ -54,7 +58,7 @@ def test_a_printed_circle_stays_round_whatever_the_old_garments_box(request_for,
 
 def test_the_garment_fills_the_four_corners(request_for):
     corners = Corners(((300, 450), (700, 400), (650, 900), (250, 800)))
-    cloth = fitting(request_for(), tucked=False).draft(corners).cloth
+    cloth = fitting(request_for(), placement=Placement(corners, tucked=False)).draft().cloth
     square = Corners(((0, 0), (200, 0), (200, 200), (0, 200)))
     assert Box.around(cv2.warpPerspective(cloth, corners.transform_to(square), (200, 200)) > 127) == pytest.approx(
         (0, 0, 200, 200), abs=6
@@ -66,7 +70,7 @@ def test_the_garment_fills_the_four_corners(request_for):
 @pytest.mark.parametrize("text", ["-900,-900,-100,-900,-100,-100,-900,-100", "440,0,460,0,9000,9000,-9000,9000"])
 def test_far_flung_corners_still_give_a_picture(request_for, text):
     request = request_for()
-    assert fitting(request).draft(Corners.parse(text)).pixels.shape == request.model.photo.pixels.shape
+    assert fitting(request).draft(Placement(Corners.parse(text))).pixels.shape == request.model.photo.pixels.shape
 
 
 def test_a_small_draft_matches_the_full_one(request_for):
@@ -103,19 +107,21 @@ def test_a_tucked_top_ends_at_the_waistband(request_for):
     request = request_for()
     worn = request.outfit[0].replace
     lowered = Corners.of(np.add(fitting(request).proposed.points, [(0, 0), (0, 0), (0, 150), (0, 150)]))
-    loose, tucked = (Box.around(fitting(request, tucked=each).draft(lowered).cloth).bottom for each in (False, True))
+    loose, tucked = (
+        Box.around(fitting(request, placement=Placement(lowered, each)).draft().cloth).bottom for each in (False, True)
+    )
     assert tucked == pytest.approx(Box.around(worn).bottom, abs=12)
     assert loose > tucked + 50
 
 
 def test_nobody_is_left_naked(request_for):
     request = request_for("sand-in-tee-and-trousers", "polka-dot-dress")
-    aside = Corners.parse("2000,0,2100,0,2100,100,2000,100")
+    aside = Placement(Corners.parse("2000,0,2100,0,2100,100,2000,100"))
     pixels, parsing = fitting(request).draft(aside).pixels, request.model.parsing
     for share in (0.4, 1.05):
         assert resize(pixels, parsing.size)[int(parsing.trunk_row(share)), parsing.size[0] // 2].max() < 60
     with pytest.raises(StudioError, match="hardly shows"):
-        draft_outfit(replace(request, outfit=(replace(request.outfit[0], corners=aside),)))
+        draft_outfit(replace(request, outfit=(replace(request.outfit[0], placement=aside),)))
 
 
 def test_an_outfit_is_one_request(request_for):
@@ -125,10 +131,80 @@ def test_an_outfit_is_one_request(request_for):
     assert np.array_equal(both.pixels[750:950], draft_outfit(bottom).pixels[750:950])
 
 
+def test_a_jacket_goes_over_the_top_that_is_worn(request_for):
+    request = request_for(garment="forest-cardigan")
+    over, instead = (fitting(request, placement=Placement(worn_over=each)).draft() for each in (True, False))
+    neckline = grow((request.outfit[0].replace > 0) & (over.cloth == 0) & (instead.cloth == 0), -4)
+    neckline[600:] = neckline[:, :400] = neckline[:, 500:] = False
+    assert neckline.sum() > 300
+    assert np.array_equal(over.pixels[neckline], request.model.photo.pixels[neckline])
+    assert (instead.skin[neckline] > 127).mean() > 0.8
+
+
+def test_an_outfit_is_put_on_from_the_inside_and_cannot_hold_two_tops(request_for):
+    bottom, top, other = (
+        request_for(garment=name).outfit[0] for name in ("straight-jeans", "breton-top", "riviera-tee")
+    )
+    jacket = replace(other, placement=Placement(worn_over=True))
+    assert in_wearing_order([jacket, top, bottom]) == (bottom, top, jacket)
+    with pytest.raises(StudioError, match=r"breton-top\.jpg and riviera-tee\.jpg cannot both be worn"):
+        in_wearing_order([top, other])
+
+
+def test_a_pin_pulls_its_point_and_leaves_the_far_side_alone(request_for):
+    request = request_for()
+    garment = request.outfit[0].garment
+    dotted = cv2.circle(garment.photo.pixels.copy(), (560, 860), 9, MAGENTA, -1)
+    made = fitting(request, garment=replace(garment, photo=replace(garment.photo, pixels=dotted)))
+    before = made.draft().pixels
+    (low, _, high, _), dot = np.array(made.proposed.points), np.argwhere(is_magenta(before)).mean(axis=0)[::-1]
+    ends = [(point - low) / (high - low) for point in (dot, dot + np.array([-30, 10]))]
+    after = made.draft(Placement(pins=(Pin(*map(tuple, ends)),))).pixels
+    assert np.argwhere(is_magenta(after)).mean(axis=0)[::-1] - dot == pytest.approx((-30, 10), abs=2)
+    assert np.abs(after.astype(int) - before)[:480, :330].mean() < 0.1
+
+
+def test_a_sleeve_follows_a_moved_wrist(request_for):
+    request = request_for(garment="forest-cardigan")
+    joints = request.model.parsing.joints * 1200 / request.model.parsing.size[1]
+    joints[Joint.LEFT_WRIST] = joints[Joint.LEFT_ELBOW] + (190, 60)
+    x, y = (joints[Joint.LEFT_ELBOW] + (130, 41)).astype(int)
+    models = (request.model, request.model.with_joints(tuple(map(tuple, joints))))
+    assert [Fitting(model, request.outfit[0]).draft().cloth[y, x] for model in models] == [0, 255]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_joints_dragged_anywhere_give_a_draft(request_for, seed):
+    request, random = request_for(garment=("breton-top", "straight-jeans")[seed % 2]), np.random.default_rng(seed)
+    joints = random.uniform(-200, 1400, (13, 2)) if seed > 1 else np.full((13, 2), 500)
+    assert (
+        Fitting(request.model.with_joints(tuple(map(tuple, joints))), request.outfit[0]).draft(max_side=300).edit.any()
+    )
+
+
+@pytest.mark.parametrize(
+    ("moves", "words"),
+    [
+        ({}, ""),
+        ({Joint.LEFT_SHOULDER: (410, 330), Joint.RIGHT_SHOULDER: (360, 330)}, "from the side"),
+        ({Joint.LEFT_SHOULDER: (260, 330), Joint.RIGHT_SHOULDER: (510, 330)}, "from behind"),
+        ({Joint.LEFT_KNEE: (520, 760), Joint.RIGHT_KNEE: (250, 760)}, "seated"),
+        ({Joint.LEFT_ELBOW: (650, 250)}, "arm raised"),
+    ],
+)
+def test_hard_poses_are_named(request_for, moves, words):
+    parsing = request_for().model.parsing
+    joints = parsing.joints.copy()
+    for joint, point in moves.items():
+        joints[joint] = point
+    flag = hard_pose(replace(parsing, joints=joints))
+    assert words in flag and bool(flag) == bool(words)
+
+
 def test_empty_masks_are_explained(request_for):
     request = request_for()
     dressing = request.outfit[0]
-    with pytest.raises(StudioError, match=r"ivory-in-grey-tee\.jpg shows no upper garment"):
+    with pytest.raises(StudioError, match=r"ivory-in-grey-tee\.jpg shows no top"):
         fitting(request, replace=0 * dressing.replace)
     with pytest.raises(StudioError, match=r"No garment is marked in riviera-tee\.jpg"):
         fitting(request, garment=replace(dressing.garment, cutout=0 * dressing.garment.cutout))

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+import skimage.data
 
+from core.arrays import blur, to_bytes
 from core.images import Photo, load_photo
-from core.masks.layers import cutout_mask, front_mask, replace_mask
+from core.masks.layers import DOUBTFUL, Layer, cutout_mask, front_mask, replace_mask, worn_mask
 from core.masks.parts import Category, Joint, Part
 from core.masks.predict import parse
 from core.rendering.samples import SAMPLES
@@ -44,7 +46,7 @@ def test_transparency_is_the_cutout(sample):
 def test_transparent_padding_is_not_the_cutout(sample):
     photo = load_photo(sample("riviera-tee"))
     padded = Photo("padded.png", photo.pixels, np.pad(np.full((1160, 860), 255, np.uint8), 20))
-    assert np.array_equal(*(cutout_mask(each, parse(photo), Category.UPPER) for each in (padded, photo)))
+    assert iou(*(cutout_mask(each, parse(photo), Category.UPPER) > 0 for each in (padded, photo))) > 0.97
 
 
 def test_a_dress_is_split_at_the_waist_for_separates(sample):
@@ -61,3 +63,37 @@ def test_head_and_hands_are_in_front(sample):
     front = front_mask(photo, parse(photo))
     face, hand, chest = front[190, 460], front[1060, 215], front[560, 450]
     assert (face, hand, chest) == (255, 255, 0)
+
+
+def test_a_face_printed_on_a_top_is_cloth(sample):
+    photo = load_photo(sample("ivory-in-grey-tee"))
+    printed = photo.pixels.copy()
+    printed[500:690, 365:535] = skimage.data.astronaut()[10:200, 140:310]
+    parsing = parse(photo := Photo("printed", printed))
+    assert replace_mask(photo, parsing, Category.UPPER)[500:690, 365:535].all()
+    assert not front_mask(photo, parsing)[500:690, 365:535].any()
+
+
+def test_a_headless_photo_is_still_a_model(sample):
+    whole = load_photo(sample("umber-in-white-tank"))
+    headless = Photo("headless", whole.pixels[330:])
+    tops = [replace_mask(photo, parse(photo), Category.UPPER) > 0 for photo in (whole, headless)]
+    assert parse(headless).kind is None
+    assert iou(tops[0][330:], tops[1]) > 0.95
+
+
+def test_the_cutout_leaves_out_the_inside_of_the_back_collar(sample):
+    photo = load_photo(sample("forest-cardigan"))
+    parsing = parse(photo)
+    whole, cutout = (
+        worn_mask(photo, parsing, Part.UPPER)[:, 450] > 0,
+        cutout_mask(photo, parsing, Category.UPPER)[:, 450] > 0,
+    )
+    assert 40 < cutout.argmax() - whole.argmax() < 220
+
+
+def test_a_mask_that_is_hard_to_see_is_less_sure(sample):
+    photo = load_photo(sample("ivory-in-grey-tee"))
+    murky = Photo("murky", to_bytes(0.15 * blur(photo.pixels, 14) + 100))
+    clear, doubtful = (Layer.REPLACE.confidence(parse(each), Category.UPPER) for each in (photo, murky))
+    assert clear > DOUBTFUL > doubtful

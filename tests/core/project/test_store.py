@@ -9,6 +9,8 @@ import pytest
 from core.errors import StudioError
 from core.files import file_digest
 from core.fit.corners import Corners
+from core.fit.pins import Pin
+from core.fit.placement import Placement
 from core.images import load_photo, save_image
 from core.project.export import export_result, export_set
 from core.project.importing import add_samples
@@ -36,13 +38,17 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         (garment.digest, "cutout", 4200),
     ):
         assert np.count_nonzero(project.correction(digest, layer, (90, 120))) == area
-    assert project.placement(model.digest, garment.digest, "upper") == (
+    assert project.placement(model.digest, garment.digest, "upper") == Placement(
         Corners(((20, 35), (70.5, 35), (68, 90), (22, 90))),
         False,
+        (Pin((0.5, 0.9), (0.55, 1)),),
     )
+    assert project.kept_on() == [garment.digest]
+    assert project.joints(model.digest)[12] == (52, 108)
     assert project.approvals() == [(model.digest, "replace-upper")]
     (result,) = project.results()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
+    assert result.flag == "The model is seated."
 
 
 def test_the_sample_catalog_is_sorted_into_models_and_garments(tmp_path):
@@ -89,11 +95,11 @@ def test_a_changed_photo_is_not_given_its_old_masks(tmp_path):
 
 def test_export_takes_each_pairs_newest_result_and_overwrites_nothing(tmp_path, request_for):
     project = Project(tmp_path / "project")
-    model, garment = entry(tmp_path, "O'Neil.png", Role.MODEL), entry(tmp_path, "tee.png", Role.GARMENT, 1)
+    model, garment = entry(tmp_path, "O'Neil.png", Role.MODEL), entry(tmp_path, "riviera-tee.png", Role.GARMENT, 1)
     project.save_entry(model)
     results = [project.add_result(model, garment, request_for(), shade(value)) for value in (10, 20)]
     written = [path for _ in range(2) for path in export_set(project.results(), tmp_path / "out")]
-    assert [path.name for path in written] == ["tee_O'Neil.png", "tee_O'Neil-2.png"]
+    assert [path.name for path in written] == ["riviera-tee_O'Neil.png", "riviera-tee_O'Neil-2.png"]
     assert np.array_equal(load_photo(written[0]).pixels, shade(20))
     with pytest.raises(StudioError, match="will not be overwritten"):
         export_result(project, results[0], model.path)
