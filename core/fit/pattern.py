@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Box, Flags, resize
 from core.errors import StudioError
 from core.fit.armholes import trunk_and_sleeves
-from core.fit.neckline import neck_opening
+from core.fit.neckline import Neckline, find_neckline
 from core.fit.tube import DOWN, Tube, smooth
 from core.images import Photo
 from core.masks.parts import Category, Parsing
@@ -43,20 +43,24 @@ def read_pattern(garment: Garment) -> Pattern:
         trunk = whole.between(low, high, 0.02 * box.size[1])
         return Pattern(garment, outline, box, trunk, np.zeros_like(outline), legs=_legs(outline, trunk))
     trunk, sleeves = trunk_and_sleeves(outline, whole)
-    neck = back_collar(garment.photo, garment.parsing, outline) if garment.has_back_collar else np.zeros_like(outline)
+    neck = (
+        back_collar(garment.photo, garment.parsing, outline).opening
+        if garment.has_back_collar
+        else np.zeros_like(outline)
+    )
     is_strapless = _is_strapless(garment.parsing, outline, box, trunk)
     return Pattern(garment, outline, box, trunk, neck, sleeves, is_strapless=is_strapless)
 
 
-def back_collar(photo: Photo, parsing: Parsing, outline: Flags) -> Flags:
+def back_collar(photo: Photo, parsing: Parsing, outline: Flags) -> Neckline:
     """Where the photo of a top or a dress shows the inside of its back."""
     box = Box.around(outline)
     if min(box.size) >= _SMALLEST:
         trunk = trunk_and_sleeves(outline, _tube_round(box))[0]
         if not _is_strapless(parsing, outline, box, trunk):
             pixels = resize(photo.pixels, parsing.size)
-            return neck_opening(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]))
-    return np.zeros_like(outline)
+            return find_neckline(pixels, outline, float(trunk.centre[0]), float(trunk.radius[0]), parsing.inside)
+    return Neckline(np.zeros_like(outline))
 
 
 def _tube_round(box: Box) -> Tube:

@@ -18,6 +18,8 @@ from core.masks.parts import CLOTHES, Category, Joint, Parsing, Part
 from core.masks.predict import Weights
 from core.masks.regions import filled, touching
 
+_LEAST_CLOTH_LIKENESS = 0.42  # other things reach about 0.3, and clothes are above 0.6
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -30,6 +32,8 @@ class Reading:
     joints: Floats  # (13, 2), as shares of the picture's width and height
     kind: Floats  # logits that follow KINDS
     category: Floats  # logits that follow Category, if it shows a garment alone
+    inside: Floats  # as in Parsing
+    cloth_likeness: float
 
 
 @lru_cache(maxsize=2)
@@ -49,16 +53,20 @@ def read(pixels: Pixels, parser: Parser, features: torch.Tensor | None = None) -
     maps = {each: logits[each].sigmoid().numpy() for each in Map}
     joints = coarse.joints[0].cpu().numpy() / (columns, rows)
     category = parser.category(garment_summary(features, coarse.parts[0])).cpu().numpy()
+    inside = parser.inside_logits(features, rows).cpu().numpy()
+    likeness = parser.cloth_likeness(features, coarse.parts[0])
     shares = logits[: len(Part)].softmax(0).numpy()
-    return Reading(pixels, features, shares, maps, joints, coarse.kind[0].cpu().numpy(), category)
+    return Reading(pixels, features, shares, maps, joints, coarse.kind[0].cpu().numpy(), category, inside, likeness)
 
 
 def interpret(reading: Reading) -> Parsing:
     pixels, size = reading.pixels, size_of(reading.pixels)
     shoulders, hips = (reading.joints[[left, left + 1], 1].mean() for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
     naming: Naming
-    if shows_model(reading.kind, reading.shares):
-        naming = one_outfit(reading.shares, reading.maps, hips + 0.15 * (hips - shoulders))
+    if reading.cloth_likeness < _LEAST_CLOTH_LIKENESS:
+        naming = Naming(None, {Part.BACKGROUND: np.ones_like(reading.shares[0])}, 1)
+    elif shows_model(reading.kind, reading.shares):
+        naming = one_outfit(reading.shares, reading.maps, reading.joints * size_of(reading.shares[0]))
     else:
         naming = one_garment(reading.shares, reading.category)
     labels = sharp_labels(pixels, naming.shares)
@@ -69,7 +77,7 @@ def interpret(reading: Reading) -> Parsing:
     else:
         labels = _with_prints(labels, arms, (shoulders + 0.2 * (hips - shoulders)) * size[1])
     arms = _without_rims(arms, labels, (hips - shoulders) * size[1])
-    return Parsing(kind, labels, arms, (reading.joints * size).astype(np.float32), naming.confidences())
+    return Parsing(kind, labels, arms, (reading.joints * size).astype(np.float32), naming.confidences(), reading.inside)
 
 
 def _without_rims(arms: Flags, labels: Mask, trunk_length: float) -> Flags:

@@ -10,6 +10,7 @@ from core.masks.regions import filled, touching
 _PLAIN = 3.0
 _DEEPEST_SHADOW = 24.0
 _SHADOW_TINT = 9.0
+_STUDIO_WHITE = 85  # lightness
 
 
 def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
@@ -24,7 +25,8 @@ def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
     gap = lab - resize(cv2.GaussianBlur(spread(small, known), (0, 0), 3), size_of(lab))
     tint = np.hypot(gap[..., 1], gap[..., 2])
     difference = np.hypot(gap[..., 0], tint)
-    if (difference[away] < _PLAIN).mean() < 0.65:
+    plainness = (difference[away] < _PLAIN).mean()
+    if plainness < 0.65:
         return garment
     surely_cloth = (np.abs(gap[..., 0]) > _DEEPEST_SHADOW) | (tint > _SHADOW_TINT)
     # Pale cloth or a pale stripe can match the ground, so colour takes away only beside cloth that does not.
@@ -35,5 +37,7 @@ def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
     )
     rim = ground_like & ~inner
     gaps = touching(ground_like & (difference < _PLAIN / 2), ~garment)
-    cloth = garment & ~rim & ~gaps | touching(surely_cloth, garment)
+    cloth = garment & ~rim & ~gaps
+    if plainness > 0.9 and np.median(lab[away][::50, 0]) > _STUDIO_WHITE:  # elsewhere shadows run deeper
+        cloth |= touching(surely_cloth, garment)
     return cloth | filled(cloth) & ~touching(~cloth, grow(~cloth & (difference < _PLAIN), -2))

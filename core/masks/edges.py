@@ -36,7 +36,9 @@ def sharp_labels(pixels: Pixels, shares: Mapping[Part, Floats]) -> Mask:
         if share.max() > 0.5:
             box = Box.around(share > 0.02)
             area = Box.within(size, *np.round(np.multiply(box, 2 * [*np.divide(size, small_size)])))
-            score = resize(share[box.slices], area.size) * _likeness(colours[area.slices], share[box.slices] ** 16, 2.5)
+            score = resize(share[box.slices], area.size) * _likeness(
+                colours[area.slices], share[box.slices] ** 10, 4, 0.8
+            )
             np.copyto(labels[area.slices], part.value, where=score > best[area.slices])
             np.maximum(best[area.slices], score, out=best[area.slices])
     return labels
@@ -49,17 +51,18 @@ def _snapped(pixels: Pixels, inside: Flags, reach: float) -> Flags:
     weights = (np.maximum(sign * side, 0) ** 8 + np.float32(1e-3) * (inside == (sign > 0)) for sign in (1, -1))
     step = max(1, reach / 2)
     small = (max(1, round(side.shape[1] / step)), max(1, round(side.shape[0] / step)))
-    within, without = (_likeness(colours, resize(weight, small), 1.5 * reach / step) for weight in weights)
+    within, without = (_likeness(colours, resize(weight, small), 1.5 * reach / step, 1.4) for weight in weights)
     return np.where(np.abs(side) < 0.92, np.log(within / without) + 0.8 * side > 0, inside)
 
 
-def _likeness(colours: Pixels, weight: Floats, sigma: float) -> Floats:
+def _likeness(colours: Pixels, weight: Floats, sigma: float, tolerance: float) -> Floats:
     """How usual each colour is in the nearby part that `weight`, a smaller picture, marks.
 
-    A gap counts against the part's own variety, or a pale stripe would be taken for a plain ground.
+    A gap counts against the part's own variety, or a pale stripe would be taken for a plain ground. The higher
+    `tolerance` is, up to 2, the less a varied part loses by being varied.
     """
     size, weight = size_of(colours), weight + np.float32(1e-5)
     nearby = resize(to_bytes(blur_within(resize(colours, size_of(weight)), weight, sigma)), size)
     gap = cv2.GaussianBlur(cv2.transform(cv2.absdiff(colours, nearby), _GAP_WEIGHTS), (5, 5), 0.8)
     variety = blur_within(resize(gap, size_of(weight)), weight, sigma) + _NOISE
-    return resize(variety**1.4, size) / cv2.pow(resize(variety, size) + gap, 2)
+    return resize(variety**tolerance, size) / cv2.pow(resize(variety, size) + gap, 2)

@@ -106,7 +106,7 @@ def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     garment = parsing.where(*Layer.CUTOUT.parts(parsing, category))
     garment = without_specks(garment if parsing.kind else filled(garment), 0.1)
     if parsing.kind and category is not Category.LOWER and photo.alpha is None:
-        garment = without_specks(garment & ~back_collar(photo, parsing, garment), 0.02)
+        garment = without_specks(garment & ~back_collar(photo, parsing, garment).opening, 0.02)
     predicted = _on_photo(photo, parsing, garment)
     if photo.alpha is None:
         return predicted

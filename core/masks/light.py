@@ -60,7 +60,9 @@ def localize(pixels: Pixels) -> Parsing:
         naming = Naming(None, {Part.BACKGROUND: (1 - cloth) * (1 - skin) * (1 - hair)} | shares, _CERTAINTY)
         labels = sharp_labels(pixels, naming.shares)
     joints = _typical_joints(labels == (kind.part if kind else Part.UPPER), labels > 0)
-    return Parsing(kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), PredictorName.LIGHT)
+    return Parsing(
+        kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), predictor=PredictorName.LIGHT
+    )
 
 
 def _upper_clusters(worn: Flags, features: Floats, leaning: Floats) -> Flags:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from core.arrays import Floats
+from core.arrays import Box, Floats, blur, ramp, size_of
 from core.masks.network import Map
-from core.masks.parts import CLOTHES, KINDS, Category, Part
+from core.masks.parts import CLOTHES, KINDS, Category, Joint, Part
 from core.masks.regions import filled
 
-_DRESS_SHARE = 0.1  # of the cloth at which a dress is as likely as separates
+# The share of the cloth at which a dress is as likely as separates. A photo that ends above the knee is seldom of one.
+_DRESS_SHARE, _DRESS_SHARE_IF_CROPPED = 0.03, 0.12
+_LANDMARKS = (Joint.LEFT_SHOULDER, Joint.LEFT_HIP, Joint.LEFT_KNEE)
+_BARE_MIDRIFF = 0.45  # of a row across the waist is skin
 _MISNAMED_WORTH = 0.4  # how much of a mask is still right when its garment is misnamed
 
 
@@ -46,20 +49,37 @@ def one_garment(shares: Floats, logits: Floats) -> Naming:
     return Naming(kind, {Part.BACKGROUND: 1 - cloth, kind.part: cloth}, float(softmax(logits).max()))
 
 
-def one_outfit(shares: Floats, maps: dict[Map, Floats], crotch: float) -> Naming:
-    """A dress or separates, never patches of both. `crotch` is a share of the picture's height."""
+def one_outfit(shares: Floats, maps: dict[Map, Floats], joints: Floats) -> Naming:
+    """A dress or separates, never patches of both. `joints` are in the pixels of `shares`."""
     cloth = shares[list(CLOTHES)].sum(axis=0)
-    dress_share = np.clip(shares[Part.DRESS].sum() / (cloth.sum() + 1e-6), 1e-4, 1 - 1e-4)
-    odds = logit(dress_share) - logit(_DRESS_SHARE)
-    dress = cloth * (1 - maps[Map.UPPER_IF_DRESS])
-    if dress[max(0, int(crotch * len(dress))) :].sum() < 0.05 * dress.sum():  # what ends at the hips is a top
-        odds = min(odds, -1)
-    below = Part.DRESS if odds > 0 else Part.LOWER
-    upper = cloth * maps[Map.UPPER_IF_DRESS if odds > 0 else Map.UPPER_IF_SEPARATES]
+    dress_share = float(np.clip(shares[Part.DRESS].sum() / (cloth.sum() + 1e-6), 1e-4, 1 - 1e-4))
+    odds = _dress_odds(dress_share, shares, maps[Map.ARMS], joints)
+    below, chosen_map = (Part.DRESS, Map.UPPER_IF_DRESS) if odds > 0 else (Part.LOWER, Map.UPPER_IF_SEPARATES)
+    leaning = logit(np.clip(maps[chosen_map], 1e-4, 1 - 1e-4))
+    if odds > 0:  # the more of the cloth is plainly dress, the less can be worn over it
+        leaning += np.float32(np.log(2 * (1 - dress_share)))
+    else:  # doubtful cloth on the hips is the bottom's
+        shoulders, hips = (joints[[left, left + 1], 1].mean() for left in _LANDMARKS[:2])
+        on_hips = ramp(np.arange(len(cloth)), shoulders + 0.6 * (hips - shoulders), hips + 1)[:, None]
+        leaning -= 3 * on_hips * (1 - maps[Map.ARMS])
+    is_upper = expit(1.5 * blur(leaning, 1.5))  # decided here, or a print's colours would decide it in patches
     parts = {part: shares[part] for part in Part if part not in CLOTHES}
-    parts |= {Part.UPPER: upper, below: cloth - upper}
+    parts |= {Part.UPPER: cloth * is_upper, below: cloth * (1 - is_upper)}
     for scrap, whole in ((Part.UPPER, below), (below, Part.UPPER)):
-        if parts[scrap].sum() < (0.15 if whole is Part.DRESS else 0.01) * cloth.sum():
+        if parts[scrap].sum() < (0.2 if whole is Part.DRESS else 0.01) * cloth.sum():
             parts[whole] = parts[whole] + parts.pop(scrap)
             break
     return Naming(None, parts, float(expit(abs(odds))))
+
+
+def _dress_odds(dress_share: float, shares: Floats, arms: Floats, joints: Floats) -> float:
+    """As a logit."""
+    shoulders, hips, knees = (joints[[left, left + 1]].mean(axis=0) for left in _LANDMARKS)
+    (middle, _), top, trunk = hips, shoulders[1], hips[1] - shoulders[1]
+    odds = logit(dress_share) - logit(_DRESS_SHARE if knees[1] < 0.95 * len(arms) else _DRESS_SHARE_IF_CROPPED)
+    ends_at_hips = shares[Part.DRESS, max(0, int(top + 1.15 * trunk)) :].sum() < 0.1 * shares[Part.DRESS].sum()
+    waist = Box.within(
+        size_of(arms), middle - 0.15 * trunk, top + 0.45 * trunk, middle + 0.15 * trunk, top + 0.9 * trunk
+    )
+    midriff = (shares[Part.SKIN] * (1 - arms))[waist.slices].mean(axis=1).max()
+    return float(min(odds, -1) if ends_at_hips or midriff > _BARE_MIDRIFF else odds)

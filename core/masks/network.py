@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from core.arrays import Box, resize, size_of
 from core.masks.features import WIDTH
-from core.masks.parts import KINDS, Category, Joint, Part
+from core.masks.parts import CLOTHES, KINDS, Category, Joint, Part
 
 
 class Map(IntEnum):
@@ -25,6 +25,7 @@ MAPS = len(Part) + len(Map)
 CELL = 16  # pixels of the edge decoder's picture for each patch
 _CHANNELS = 192
 _CONTEXT = 64
+CLOTH_TYPES = 128
 _OUTLINE_SIDE = 6
 
 
@@ -38,6 +39,8 @@ class Coarse:
 
 
 class Parser(nn.Module):
+    known_cloth: Tensor  # unit vectors: the last layer's features of typical patches of cloth
+
     def __init__(self) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Dropout(0.1), nn.Linear(WIDTH, _CHANNELS))
@@ -54,6 +57,18 @@ class Parser(nn.Module):
         self.kind = nn.Linear(_CHANNELS + WIDTH, len(KINDS))
         self.edges = EdgeDecoder()
         self.category = nn.Linear(WIDTH + _OUTLINE_SIDE**2 + 2, len(Category))  # reads `garment_summary`
+        self.inside = nn.Linear(WIDTH, 2)  # of each patch: the front, or the inside of the back
+        self.register_buffer("known_cloth", torch.zeros(CLOTH_TYPES, WIDTH // 2))
+
+    def cloth_likeness(self, features: Tensor, parts: Tensor) -> float:
+        """From 0 to 1, for one photo. The head takes any object for a garment, but a mug's features are unlike cloth's."""
+        patches = features[1:, : WIDTH // 2][parts[: len(Part)].softmax(0)[list(CLOTHES)].sum(0).flatten() > 0.5]
+        likeness = (functional.normalize(patches, dim=1) @ self.known_cloth.T).amax(1)
+        return float(likeness.quantile(0.75)) if len(likeness) else 0
+
+    def inside_logits(self, features: Tensor, rows: int) -> Tensor:
+        """(rows, columns), for one photo."""
+        return self.inside(features[1:]).diff().view(rows, -1)
 
     def forward(self, features: Tensor, rows: int) -> Coarse:
         """`features` is (B, 1 + rows * columns, WIDTH), from `dino_features`."""

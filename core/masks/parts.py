@@ -70,6 +70,7 @@ class Parsing:
     arms: Flags  # arms and hands, sleeved or bare
     joints: Floats  # (13, 2) in the order of Joint; for a garment, where its wearer's would be
     confidences: tuple[float, ...] = (1.0,) * len(Part)  # from 0 to 1, for each Part
+    inside: Floats | None = None  # coarse logits: where a garment alone shows the inside of its back
     predictor: PredictorName = PredictorName.ACCURATE  # `light` finds no arms or dresses, and guesses the joints
 
     @property

@@ -34,7 +34,9 @@ class Predictions:
         try:
             with self._path(digest).open("rb") as file, np.load(file) as saved:
                 kind, arrays = str(saved["kind"]), (saved["labels"], saved["arms"], saved["joints"])
-                return Parsing(Category(kind) if kind else None, *arrays, tuple(saved["confidences"].tolist()))
+                return Parsing(
+                    Category(kind) if kind else None, *arrays, tuple(saved["confidences"].tolist()), saved["inside"]
+                )
         except (OSError, ValueError, EOFError, BadZipFile):
             return None  # it is predicted again
 

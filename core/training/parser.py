@@ -5,13 +5,14 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
-from core.masks.network import CELL, Coarse, Map, Parser, garment_summary, patch_centres
+from core.masks.network import CELL, Coarse, Map, Parser, patch_centres
 from core.masks.parts import Part
 from core.training.arms import with_arms
 from core.training.examples import Example, prepared, random_batch
-from core.training.loop import Round, Timed, fit_linear, train
+from core.training.loop import Round, Timed, train
 from core.training.parser_examples import COLUMNS, ROWS, SOURCES, UNKNOWN
 from core.training.part_loss import parts_loss
+from core.training.probes import fit_probes
 
 BATCH = 6
 WINDOW = 12  # patches; the edge decoder is local, so it learns as well from a part of each view
@@ -54,18 +55,9 @@ def run_round(round: Round, minutes: float) -> None:
         )
 
     train(model, batch_loss, round.work / "parser.pt", Timed(minutes, 5e-4 if is_tuning else 1.5e-3))
-    fit_categories(model, examples)
+    fit_probes(model, examples)
     round.out.mkdir(parents=True, exist_ok=True)
     save_file(model.half().state_dict(), file)
-
-
-@torch.no_grad()
-def fit_categories(model: Parser, examples: list[Example]) -> None:
-    """A plain linear fit on the frozen features names unseen garments better than the head does."""
-    garments = [example for example in examples if example["kind"]]
-    features = (example["features"].float() for example in garments)
-    summaries = torch.stack([garment_summary(each, model(each[None], ROWS).parts[0]) for each in features])
-    fit_linear(model.category, summaries, torch.stack([example["kind"] - 1 for example in garments]), penalty=0.08)
 
 
 def _arm_loss(logits: Tensor, arms: Tensor, batch: Example) -> Tensor:

@@ -97,3 +97,10 @@ def test_a_mask_that_is_hard_to_see_is_less_sure(sample):
     murky = Photo("murky", to_bytes(0.15 * blur(photo.pixels, 14) + 100))
     clear, doubtful = (Layer.REPLACE.confidence(parse(each), Category.UPPER) for each in (photo, murky))
     assert clear > DOUBTFUL > doubtful
+
+
+@pytest.mark.parametrize("picture", [skimage.data.coffee, skimage.data.chelsea])
+def test_a_cup_or_a_cat_is_no_garment(picture):
+    parsing = parse(Photo("thing.jpg", picture()))
+    assert Layer.CUTOUT.warning("thing.jpg", parsing, Category.UPPER) == "thing.jpg shows no garment."
+    assert Layer.REPLACE.warning("thing.jpg", parsing, Category.UPPER) == "thing.jpg shows nobody who wears clothes."
