@@ -84,13 +84,11 @@ class Fitting:
         alignment = align(pattern, body, worn, self.tucked) if has_poses else box_to_box(pattern, worn)
         if dressing.is_over:
             alignment = replace(alignment, width_scale=_JACKET_ROOM * alignment.width_scale)
-        self._beneath = _beneath_jacket(body, pattern, worn) if dressing.is_over else np.zeros_like(worn)
+        beneath = _beneath_jacket(body, pattern, worn) if dressing.is_over else np.zeros_like(worn)
         self._pieces = flat_pieces(pattern, alignment) if is_flat else posed_pieces(pattern, body, alignment, waistband)
         self._cloth_scale, self._unit = alignment.width_scale, body.unit
         front = resize(self._front, parsing.size) > 127
-        self._undressed = undress(
-            resize(model.photo.pixels, parsing.size), body, worn & ~self._beneath, front, category
-        )
+        self._undressed = undress(resize(model.photo.pixels, parsing.size), body, worn & ~beneath, front, category)
         if is_flat:  # a flat garment's sleeves are part of its trunk, and arms must not cut them
             self._undressed = replace(self._undressed, forearms=0 * self._undressed.forearms)
         self._over = _top_above(parsing, worn) if category is Category.LOWER else np.zeros_like(worn)
@@ -99,6 +97,13 @@ class Fitting:
         corners = bounds(dressing.garment, self._pieces, middle, reach)
         if corners is None:
             raise StudioError(f"No garment is marked in {dressing.garment.photo.name}.")
+        has_sleeves = any(sleeve is not None for sleeve in pattern.sleeves)
+        # Under a sleeveless garment, a thin strip of arm is still the arm.
+        self._trimmable = (
+            self._undressed.skin & (has_sleeves | ~grow(parsing.arms, 0.05 * body.unit))
+            | self._undressed.gone
+            | beneath
+        )
         self._posed = Corners.of(corners)
         self.proposed = Corners.of(_rescaled(corners, parsing.size, model.photo.size))
         self._stage = cache(self._make_stage)
@@ -134,11 +139,7 @@ class Fitting:
         area = Box.within(size_of(covered), *np.add(Box.around(covered), np.array([-1, -1, 1, 1]) * 5 * width)).slices
         covered, outline, slivers = covered[area], undressed.outline[area], np.zeros_like(covered)
         exposed = outline & ~covered
-        thin = (
-            exposed
-            & ~grow(grow(exposed, -width), 1.3 * width)
-            & (undressed.skin | undressed.gone | self._beneath)[area]
-        )
+        thin = exposed & ~grow(grow(exposed, -width), 1.3 * width) & self._trimmable[area]
         thin &= grow(covered, 2.5 * width) & grow(~(outline | covered), 2.5 * width)
         slivers[area] = grow(thin, 3) & ~(exposed & ~thin)
         return slivers

@@ -32,7 +32,7 @@ def find_neckline(
     dip = tops[int(np.clip(centre, 0, len(tops) - 1))] - top
     if dip > 0.55 * reach:  # cut low at the back too
         return Neckline(np.zeros_like(garment))
-    trials = np.meshgrid(reach * np.linspace(0.55, 1.3, 14), reach * np.geomspace(0.3, 2.6, 90), _SHAPES)
+    trials = np.meshgrid(reach * np.linspace(0.55, 1.3, 14), reach * np.geomspace(0.42, 2.6, 80), _SHAPES)
     widths, depths, shapes = (grid.reshape(-1, 1) for grid in trials)
     x = centre + widths * np.sign(_TURN) * np.abs(np.sin(_TURN)) ** (2 / shapes)
     y = top + depths * np.cos(_TURN) ** (2 / shapes)
@@ -42,7 +42,7 @@ def find_neckline(
     doubt += 0.5 * np.maximum(depths / chest_radius - 0.75, 0) + 0.5 * (depths < dip + 0.3 * reach)
     merit = np.maximum(score, 0.15) - doubt[:, 0]
     if inside is not None:
-        votes = cv2.integral(np.tanh(0.6 * resize(inside, size_of(garment)) + 0.5) * garment, sdepth=cv2.CV_32F)
+        votes = cv2.integral(np.tanh(0.6 * resize(inside, size_of(garment)) + 0.55) * garment, sdepth=cv2.CV_32F)
         above = cv2.remap(np.diff(votes, axis=1), np.dstack([x, y]).astype(np.float32), None, cv2.INTER_LINEAR)
         held = (above * np.gradient(x, axis=1)).sum(axis=1) / reach**2
         merit += 0.75 * held + 0.5 * doubt[:, 0]

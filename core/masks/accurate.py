@@ -76,15 +76,18 @@ def interpret(reading: Reading) -> Parsing:
         labels = (garment if kind is Category.LOWER else _with_solid_middle(garment)) * np.uint8(kind.part)
     else:
         labels = _with_prints(labels, arms, (shoulders + 0.2 * (hips - shoulders)) * size[1])
-    arms = _without_rims(arms, labels, (hips - shoulders) * size[1])
+    arms = _without_rims(arms, labels, shoulders * size[1], (hips - shoulders) * size[1])
     return Parsing(kind, labels, arms, (reading.joints * size).astype(np.float32), naming.confidences(), reading.inside)
 
 
-def _without_rims(arms: Flags, labels: Mask, trunk_length: float) -> Flags:
-    """Beside a bare arm, the label spills onto the trunk's cloth in a strip too thin to be a sleeve."""
+def _without_rims(arms: Flags, labels: Mask, shoulder_row: float, trunk_length: float) -> Flags:
+    """Beside a bare arm, the label spills onto the trunk's cloth in a strip too thin, or too low, to be a sleeve."""
     thickness, area = 0.04 * max(trunk_length, 1), Box.within(size_of(arms), *np.add(Box.around(arms), (-1, -1, 1, 1)))
     arms, labels, kept = arms[area.slices], labels[area.slices], np.zeros_like(arms)
     sleeves = grow(grow(arms & (labels >= Part.UPPER) & (labels <= Part.DRESS), -thickness), 1.5 * thickness)
+    rows = np.arange(area.top, area.bottom)[:, None]
+    beside_skin = touching(sleeves, grow(arms & (labels == Part.SKIN), 3))
+    sleeves &= ~beside_skin | touching(sleeves, rows < shoulder_row + 0.4 * trunk_length)
     kept[area.slices] = arms & (sleeves | (labels == Part.SKIN))
     return kept
 

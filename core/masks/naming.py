@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from core.arrays import Box, Floats, blur, ramp, size_of
+from core.arrays import Box, Floats, blur, distance_to, ramp, size_of
 from core.masks.network import Map
 from core.masks.parts import CLOTHES, KINDS, Category, Joint, Part
 from core.masks.regions import filled
@@ -58,10 +59,8 @@ def one_outfit(shares: Floats, maps: dict[Map, Floats], joints: Floats) -> Namin
     leaning = logit(np.clip(maps[chosen_map], 1e-4, 1 - 1e-4))
     if odds > 0:  # the more of the cloth is plainly dress, the less can be worn over it
         leaning += np.float32(np.log(2 * (1 - dress_share)))
-    else:  # doubtful cloth on the hips is the bottom's
-        shoulders, hips = (joints[[left, left + 1], 1].mean() for left in _LANDMARKS[:2])
-        on_hips = ramp(np.arange(len(cloth)), shoulders + 0.6 * (hips - shoulders), hips + 1)[:, None]
-        leaning -= 3 * on_hips * (1 - maps[Map.ARMS])
+    else:
+        leaning += 3 * _upper_prior(cloth, maps[Map.ARMS], joints)
     is_upper = expit(1.5 * blur(leaning, 1.5))  # decided here, or a print's colours would decide it in patches
     parts = {part: shares[part] for part in Part if part not in CLOTHES}
     parts |= {Part.UPPER: cloth * is_upper, below: cloth * (1 - is_upper)}
@@ -70,6 +69,21 @@ def one_outfit(shares: Floats, maps: dict[Map, Floats], joints: Floats) -> Namin
             parts[whole] = parts[whole] + parts.pop(scrap)
             break
     return Naming(None, parts, float(expit(abs(odds))))
+
+
+def _upper_prior(cloth: Floats, arms: Floats, joints: Floats) -> Floats:
+    """From -1 to 1: doubtful cloth is the bottom's on the hips, and the top's on the chest and along the arms."""
+    shoulders, hips = (joints[[left, left + 1], 1].mean() for left in _LANDMARKS[:2])
+    trunk, bones = max(hips - shoulders, 4), np.zeros(cloth.shape, np.uint8)
+    for side in (0, 1):
+        arm = joints[np.add([Joint.LEFT_SHOULDER, Joint.LEFT_ELBOW, Joint.LEFT_WRIST], side)]
+        elbow = Box.within(size_of(cloth), *arm[1] - 0.05 * trunk, *arm[1] + 0.05 * trunk)
+        cv2.polylines(bones, [arm[: 3 if cloth[elbow.slices].mean() > 0.8 else 2].astype(np.int32)], False, 1)
+    # Cloth beside a bare arm, or in front of a hidden one, is no sleeve.
+    sleeved = (bones > 0) & (cloth > 0.9) & (arms > 0.1)
+    on_sleeve = ramp(distance_to(sleeved), 0.11 * trunk, 0.06 * trunk)
+    height = np.interp(np.arange(len(cloth)), shoulders + trunk * np.array([0.3, 0.6, 1]), (1, 0, -1))[:, None]
+    return (height + (1 - height) * on_sleeve).astype(np.float32)
 
 
 def _dress_odds(dress_share: float, shares: Floats, arms: Floats, joints: Floats) -> float:

@@ -61,7 +61,7 @@ class Parser(nn.Module):
         self.register_buffer("known_cloth", torch.zeros(CLOTH_TYPES, WIDTH // 2))
 
     def cloth_likeness(self, features: Tensor, parts: Tensor) -> float:
-        """From 0 to 1, for one photo. The head takes any object for a garment, but a mug's features are unlike cloth's."""
+        """From 0 to 1, for one photo. The head takes a mug for a garment, though its features are unlike cloth."""
         patches = features[1:, : WIDTH // 2][parts[: len(Part)].softmax(0)[list(CLOTHES)].sum(0).flatten() > 0.5]
         likeness = (functional.normalize(patches, dim=1) @ self.known_cloth.T).amax(1)
         return float(likeness.quantile(0.75)) if len(likeness) else 0

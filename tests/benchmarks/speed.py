@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 from PIL import Image
@@ -42,6 +43,20 @@ def time_commands(folder, photos):
         for engine in ("instant", "trend"):
             seconds = command_seconds(TRYON, "run", model, garment, "-o", folder / "out.png", "--engine", engine)
             report(f"tryon run --engine {engine}, cold, {label}", seconds)
+
+
+def time_predictors(photos):
+    from core.images import load_photo
+    from core.masks.layers import worn_mask
+    from core.masks.parts import Part
+    from core.masks.predict import parse
+    from core.settings import PredictorName
+
+    for label, (model, _) in photos.items():
+        photo = load_photo(model)
+        for predictor in PredictorName:
+            times = timeit.repeat(lambda: worn_mask(photo, parse(photo, predictor), Part.UPPER), number=1, repeat=9)  # noqa: B023
+            report(f"{predictor} mask, warm, {label}", statistics.median(times))
 
 
 async def time_window(folder, label, model, garment):
@@ -136,6 +151,7 @@ def main():
             asyncio.set_event_loop(loop)
             for label, pair in photos.items():
                 loop.run_until_complete(time_window(folder, label, *pair))
+        time_predictors(photos)
 
 
 if __name__ == "__main__":

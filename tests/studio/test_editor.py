@@ -375,7 +375,7 @@ def test_history_outlives_a_photos_pixels(edit, monkeypatch):
         user.drag(WALL)
         user.drag((70, 300))
         await keys(user, "D")
-        assert digest not in [each.digest for each in user.session.open_photos]
+        assert digest not in [each.digest for each in user.session._open.values()]
         await keys(user, "A", "Ctrl+Z")
         assert covers(user.canvas.tool.mask, WALL, (70, 300)) == [True, False]
 

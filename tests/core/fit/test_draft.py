@@ -168,9 +168,9 @@ def test_a_sleeve_follows_a_moved_wrist(request_for):
     request = request_for(garment="forest-cardigan")
     joints = request.model.parsing.joints * 1200 / request.model.parsing.size[1]
     joints[Joint.LEFT_WRIST] = joints[Joint.LEFT_ELBOW] + (190, 60)
-    x, y = (joints[Joint.LEFT_ELBOW] + (130, 41)).astype(int)
     models = (request.model, request.model.with_joints(tuple(map(tuple, joints))))
-    assert [Fitting(model, request.outfit[0]).draft().cloth[y, x] for model in models] == [0, 255]
+    before, after = (Box.around(Fitting(model, request.outfit[0]).draft().cloth).right for model in models)
+    assert after > before + 60
 
 
 @pytest.mark.parametrize("seed", range(8))
