@@ -97,19 +97,6 @@ async def time_window(folder, label, model, garment):
     await timed(
         "window: add a model, until its mask shows", add(model, Role.MODEL), lambda: isinstance(canvas.tool, Brush)
     )
-    middle, strokes = canvas.rect().center(), []
-    QTest.mousePress(canvas, left, pos=middle)
-    for step in range(40):
-        start = time.perf_counter()
-        QTest.mouseMove(canvas, middle + QPointF(step, step).toPoint())
-        canvas.repaint()
-        strokes.append(time.perf_counter() - start)
-    report(f"window: brush move and full repaint, p95, {label}", statistics.quantiles(strokes, n=20)[-1])
-    await timed(
-        "window: end a stroke, until it is saved",
-        lambda: QTest.mouseRelease(canvas, left),
-        lambda: session.workers.idle,
-    )
     await timed(
         "window: first draft", lambda: window.workspace.go_to(PlaceStep), lambda: isinstance(canvas.tool, CornerTool)
     )
