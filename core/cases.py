@@ -10,7 +10,7 @@ from core.errors import StudioError
 from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo
-from core.masks.layers import Layer, cutout_mask, front_mask, replace_mask
+from core.masks.layers import Layer, cutout_mask, front_mask, is_cut_out, replace_mask
 from core.masks.parts import Category, Parsing
 from core.masks.predict import best_predictor, parse
 from core.request import Dressing, Garment, Model, Request, in_wearing_order
@@ -63,7 +63,7 @@ class CaseReader:
             if problem := Layer.REPLACE.warning(model_photo.name, person, category):
                 raise StudioError(problem)
             replace = replace_mask(model_photo, person, category)
-        has_back_collar = cutout is not None or garment_photo.alpha is not None
+        has_back_collar = cutout is not None or is_cut_out(garment_photo, clothing)
         if not has_back_collar and (problem := Layer.CUTOUT.warning(garment_photo.name, clothing, category)):
             if not clothing.kind:
                 raise StudioError(problem)

@@ -27,7 +27,7 @@ def is_fetched(model: HubModel) -> bool:
 
 def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -> Path:
     """The model's folder. Only a missing file touches the network; progress goes to the terminal by default."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -42,6 +42,7 @@ def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -
         path = _cached(model, name)
         if path is None:
             try:
+                get_hf_file_metadata(hf_hub_url(model.repository, name))  # offline, a download retries for 25 s
                 path = hf_hub_download(model.repository, name, tqdm_class=Reporter if on_progress else None)
             except Cancelled:
                 raise

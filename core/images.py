@@ -68,11 +68,23 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
 def load_mask(path: Path, size: Size) -> Mask:
     """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is bright."""
     with _opened(path) as file:
-        is_plain = file.mode == "L" and not (file.has_transparency_data or file.getexif() or "icc_profile" in file.info)
-        mask = _array(file) if is_plain else None  # as a photo it would take ten times the memory
+        is_plain = not (file.has_transparency_data or file.getexif() or "icc_profile" in file.info)
+        # As a photo, a grey file would take ten times the memory, and a 16-bit one would lose its low values.
+        mask = (
+            np.asarray(file)
+            if is_plain and file.mode.startswith("I")
+            else _array(file)
+            if is_plain and file.mode == "L"
+            else None
+        )
     if mask is None:
         photo = load_photo(path)
         mask = photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
+    if (brightest := int(mask.max())) and (brightest < 128 or mask.dtype != np.uint8):  # such as 0 and 1
+        if brightest < 128 and ((mask > 0) & (mask < brightest)).any():
+            raise StudioError(f"{path.name} holds several dark values, and a mask is white where it marks.")
+        mask = (mask > brightest // 2) * np.uint8(255)
+    mask = mask.astype(np.uint8, copy=False)
     if size_of(mask) != size:
         found, wanted = ("{} x {}".format(*sides) for sides in (size_of(mask), size))
         raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")

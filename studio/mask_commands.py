@@ -51,6 +51,8 @@ def export_masks(project_folder: Path, format: MaskFormat, folder: Path) -> None
     project, problems = Project.existing(project_folder), []
     writer, entries, predictions = MaskWriter(format, folder), project.entries(), Predictions(project)
     stems, predictor = mask_files.file_stems(entries), best_predictor(warn)
+    if predictions.problem:
+        warn(predictions.problem)
     for entry in with_progress(entries):
         try:
             photo = entry.load()

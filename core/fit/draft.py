@@ -113,7 +113,7 @@ class Fitting:
         full, placement = self._model.photo.size, placement or self._placement
         size = size_within(full, max_side or max(full))
         stage = self._stage(size)
-        points = _rescaled(np.array((placement.corners or self.proposed).points), full, size)
+        points = _rescaled(np.array(placement.corners_given(self.proposed).points), full, size)
         margin = LONGEST_PULL * np.ptp(points, axis=0) * bool(placement.pins)
         box = Box.within(size, *points.min(axis=0) - margin, *points.max(axis=0) + margin)
         area = box.slices

@@ -98,7 +98,7 @@ def read_masks(path: Path, labels: Iterable[str]) -> list[Found]:
         return list(_from_labelme(content, path) if "shapes" in content else _from_coco(content, path))
     except OSError as error:
         raise StudioError(f"{path.name} cannot be read: {error.strerror}.") from error
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise StudioError(f"{path.name} is neither a COCO file nor a labelme file, or is damaged.") from error
 
 
@@ -126,7 +126,8 @@ def _from_coco(content: Any, path: Path) -> Iterator[Found]:
     images, names = ({each["id"]: each for each in content[key]} for key in ("images", "categories"))
     groups: dict[tuple[int, int], list[Any]] = {}
     for each in content["annotations"]:
-        groups.setdefault((each["image_id"], each["category_id"]), []).append(each["segmentation"])
+        if each.get("segmentation"):  # not a box alone
+            groups.setdefault((each["image_id"], each["category_id"]), []).append(each["segmentation"])
     for (number, category), shapes in groups.items():
         image = images[number]
         read = partial(_drawn, path, (image["width"], image["height"]), _draw_coco, shapes)
@@ -156,8 +157,6 @@ def _drawn(path: Path, stated: Size, draw: Callable[[Mask, Any], None], shapes: 
 
 def _draw_coco(mask: Mask, shape: Any) -> None:
     if isinstance(shape, list):
-        if not shape:  # an annotation with a box alone
-            return
         shape = coco.merge(coco.frPyObjects(shape, *mask.shape))
     elif tuple(shape["size"]) != mask.shape:
         raise ValueError("The runs are of another size.")

@@ -112,10 +112,15 @@ def cutout_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         return predicted
     opaque = photo.alpha > 127
     box = Box.around(opaque).slices
-    # Transparent padding round an ordinary photo, or a cut-out of a whole wearer, is not the garment's outline.
+    # Transparent padding round an ordinary photo is not the garment's outline.
     is_padded = opaque.any() and opaque[box].mean() > 0.98 and 0.1 < (predicted[box] > 0).mean() < 0.8
-    is_worn = parsing.kind is None and parsing.where(Part.SKIN).any() and predicted.any()
-    return np.minimum(predicted, photo.alpha) if is_padded or is_worn else photo.alpha
+    return photo.alpha if is_cut_out(photo, parsing) and not is_padded else np.minimum(predicted, photo.alpha)
+
+
+def is_cut_out(photo: Photo, parsing: Parsing) -> bool:
+    """Whether the file's transparency outlines a garment, as against a whole wearer."""
+    is_worn = parsing.kind is None and parsing.shows(Part.SKIN)
+    return photo.alpha is not None and not is_worn and bool(photo.alpha.any())
 
 
 def _on_photo(photo: Photo, parsing: Parsing, flags: Flags) -> Mask:

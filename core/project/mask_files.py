@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Mask
 from core.errors import StudioError
-from core.files import safe_stem
+from core.files import file_digest, safe_stem
 from core.images import Photo
 from core.masks.exchange import Found, Masked, read_masks
 from core.masks.layers import SAVED_LAYERS
@@ -69,10 +69,12 @@ def match_masks(entries: list[Entry], paths: list[Path], unlabelled: str | None)
     labels = {role: LABELS[role] | _OTHER_LABELS[role] for role in Role}
     known = {label for each in labels.values() for label in each if label}
     matched: dict[tuple[Entry, str], list[Found]] = {}
-    files = _mask_files(paths)
+    files, given_by = _mask_files(paths), dict[tuple[Entry, str], set[Path]]()
     problems = [] if files else [f"{paths[0]} holds no masks."]
     for path in files:
         try:
+            if file_digest(path) in stems:  # labelme keeps photos beside their masks
+                continue
             found = read_masks(path, known)
         except StudioError as error:
             problems.append(str(error))
@@ -89,9 +91,14 @@ def match_masks(entries: list[Entry], paths: list[Path], unlabelled: str | None)
             label = each.label.strip().casefold()
             if layer := labels[entry.role].get(label) or (None if label else unlabelled):
                 matched.setdefault((entry, layer), []).append(each)
+                given_by.setdefault((entry, layer), set()).add(path)
             else:
                 said = f'the label "{each.label}" is unknown' if label else "its name does not say which mask it is"
                 problems.append(f"{path.name}: {said}. A {entry.role} has {', '.join(LABELS[entry.role])}.")
+    for key, sources in given_by.items():
+        if len(sources) > 1:
+            problems.append(f"{' and '.join(map(str, sorted(sources)))} give the same mask: import one of them.")
+            del matched[key]
     return [Incoming(*key, tuple(sources)) for key, sources in matched.items()], list(dict.fromkeys(problems))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 from core.files import replacing
 from core.images import Photo
@@ -27,7 +28,14 @@ def forget_learnt(project: Project) -> None:
 class Predictions:
     def __init__(self, project: Project) -> None:
         learnt = learnt_weights_path(project)
-        self.weights = Weights.at(learnt) if learnt.exists() else Weights.at()
+        self.weights, self.taught, self.problem = Weights.at(), set[str](), ""  # taught: digests of photos
+        if learnt.exists():
+            try:
+                with safe_open(learnt, "numpy") as file:
+                    self.taught = set((file.metadata() or {}).get("taught", "").split())
+                self.weights = Weights.at(learnt)
+            except (OSError, SafetensorError):
+                self.problem = f"{learnt} is damaged, so what this project learnt is not used: let it learn again."
         self._folder = project.folder / "cache"
 
     def cached(self, digest: str) -> Parsing | None:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from uuid import uuid4
@@ -173,8 +173,10 @@ class Project:
             raise StudioError(f"{path} cannot be deleted: {error.strerror}.") from error
 
     def placement(self, model: str, garment: str, category: Category) -> Placement:
-        query = "SELECT placement FROM placements WHERE model = ? AND garment = ? AND category = ?"
-        return next((Placement.from_json(text) for (text,) in self._run(query, model, garment, category)), Placement())
+        """A garment that is a jacket on one model is a jacket on all."""
+        query = "SELECT model, placement FROM placements WHERE garment = ? AND category = ? ORDER BY rowid"
+        saved = {digest: Placement.from_json(text) for digest, text in self._run(query, garment, category)}
+        return replace(saved.get(model, Placement()), worn_over=next(reversed(saved.values()), Placement()).worn_over)
 
     def save_placement(self, model: str, garment: str, category: Category, placement: Placement) -> None:
         self._run("REPLACE INTO placements VALUES (?, ?, ?, ?)", model, garment, category, placement.to_json())

@@ -1,6 +1,7 @@
 """Tunes the parser on a project's approved masks, and keeps it if it does better on those that it did not see."""
 
 import logging
+import math
 import random
 from dataclasses import dataclass
 
@@ -64,22 +65,22 @@ class Outcome:
 
 
 def learn(project: Project) -> Outcome:
-    lessons = _approved_lessons(project)
-    checks = lessons[::3]
-    taught = [lesson for lesson in lessons if lesson not in checks]
-    tuned = _tuned(
-        taught, [_lesson(load_photo(path), {}) for path in sorted(find_photos([resources.SAMPLES]))[::2][:REHEARSED]]
-    )
-    current = load_parser(Predictions(project).weights)
+    lessons, in_use = _approved_lessons(project), Predictions(project)
+    # Neither parser may have seen the photos that they are compared on.
+    unseen = sorted(lessons, key=lambda digest: (digest in in_use.taught, digest))[: math.ceil(len(lessons) / 3)]
+    unseen = [digest for digest in unseen if digest not in in_use.taught] or unseen
+    checks, taught = [lessons.pop(digest) for digest in unseen], list(lessons.values())
+    samples = sorted(find_photos([resources.SAMPLES]))[::2][:REHEARSED]
+    tuned, current = _tuned(taught, [_lesson(load_photo(path), {}) for path in samples]), load_parser(in_use.weights)
     outcome = Outcome(len(taught), len(checks), _overlap(current, checks), _overlap(tuned, checks))
     if outcome.is_kept:
         with replacing(learnt_weights_path(project)) as file:
-            file.write(save(tuned.half().state_dict()))
+            file.write(save(tuned.half().state_dict(), {"taught": " ".join(lessons)}))
     return outcome
 
 
-def _approved_lessons(project: Project) -> list[_Lesson]:
-    """Of the newest approvals, in an order that has nothing to do with when they were made."""
+def _approved_lessons(project: Project) -> dict[str, _Lesson]:
+    """Of the newest approvals, by digest."""
     entries, layers = {entry.digest: entry for entry in project.entries()}, dict[Entry, list[str]]()
     for digest, name in project.approvals():
         if (entry := entries.get(digest)) and (entry.role is Role.GARMENT) == (name == Layer.CUTOUT):
@@ -100,7 +101,7 @@ def _approved_lessons(project: Project) -> list[_Lesson]:
         raise StudioError(
             f"{project.folder.name} needs approved masks on at least {FEWEST_PHOTOS} photos to learn from."
         )
-    return [lessons[digest] for digest in sorted(lessons)]
+    return dict(sorted(lessons.items()))
 
 
 def _lesson(photo: Photo, approved: dict[str, Mask], entry: Entry | None = None) -> _Lesson:

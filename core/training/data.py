@@ -46,7 +46,7 @@ def garment_files(data: Path, held_out: bool = False) -> dict[Path, Category]:
 
 
 def read_labelled_people(data: Path) -> Iterator[View]:
-    parts, joints = _parts_of_items(data), read_joints(data)
+    parts, joints = parts_of_items(data), read_joints(data)
     for path in labelled_person_files(data):
         photo = load_photo(path)
         items = load_mask(path.with_suffix(".png"), photo.size)
@@ -64,7 +64,7 @@ def read_swatches(data: Path) -> list[Pixels]:
     return swatches
 
 
-def _parts_of_items(data: Path) -> Mask:
+def parts_of_items(data: Path) -> Mask:
     """A table from the data set's label values to Part."""
     parts = {name: part for part, names in _PART_NAMES.items() for name in names.split()}
     table = np.zeros(256, np.uint8)

@@ -23,7 +23,7 @@ class CornerTool(HandleTool):
 
     def move(self, handles: Floats) -> None:
         if (corners := Corners.of(handles)).is_convex:
-            self.pair.placement.drag(replace(self.pair.placement.live, corners=corners))
+            self.pair.placement.drag(replace(self.pair.placement.live, corners=corners, moved_from=self.pair.proposed))
 
     def keep(self) -> None:
         self.pair.placement.commit("Move Corners", self.pair.history)

@@ -22,7 +22,7 @@ class JointTool(HandleTool):
         self.pair.pose.drag(as_points(handles))
 
     def keep(self) -> None:
-        self.pair.pose.commit("Move Joint", self.pair.history)
+        self.pair.pose.commit("Move Joint", self.pair.pose_history)
 
     def lines(self) -> list[list[int]]:
         across = [[left, left + 1] for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP)]

@@ -57,7 +57,7 @@ class PlaceStep(StepPanel):
             pair.unfit.connect(self._show_problem)
             for change in pair.changes:
                 change.connect(self._redraw)
-            self.history_changed.emit(pair.history)
+            self._offer_history()
             pair.redraw()
 
     def leave(self) -> None:
@@ -72,9 +72,14 @@ class PlaceStep(StepPanel):
         if self._pair:
             self._pair.redraw()
 
+    def _offer_history(self) -> None:
+        if pair := self._pair:
+            self.history_changed.emit(pair.pose_history if self._kind is JointTool else pair.history)
+
     def _use(self, kind: type[HandleTool]) -> None:
         self._kind = kind
         self.wanted.emit()
+        self._offer_history()
         self._redraw()
 
     def _show_draft(self, draft: QImage) -> None:
@@ -112,7 +117,9 @@ class PlaceStep(StepPanel):
                 pair.pose.drag(None)
             else:
                 pair.placement.drag(
-                    replace(placed, pins=()) if self._kind is PinTool else replace(placed, corners=None)
+                    replace(placed, pins=())
+                    if self._kind is PinTool
+                    else replace(placed, corners=None, moved_from=None)
                 )
-            for each in (pair.pose, pair.placement):
-                each.commit("Reset", pair.history)
+            pair.pose.commit("Reset", pair.pose_history)
+            pair.placement.commit("Reset", pair.history)

@@ -18,8 +18,9 @@ class Doubts(QObject):
         super().__init__()
         self._session = session
         self._confidences: dict[str, dict[tuple[Layer, Category | None], float]] = {}
+        self._up_to_date: set[str] = set()  # the others keep their marks until they are predicted again
         session.predictor.parsed.connect(self._note)
-        session.predictor.relearnt.connect(self._confidences.clear)
+        session.predictor.relearnt.connect(self._up_to_date.clear)
         session.changed.connect(self.changed)
         session.approvals.changed.connect(self.changed)
 
@@ -35,7 +36,7 @@ class Doubts(QObject):
         session, problems = self._session, []
         for entry in session.chores.counting("Checking photo", session.catalog.entries):
             try:
-                if entry.digest not in self._confidences:
+                if entry.digest not in self._up_to_date:
                     await session.predictor.parsing(entry.digest, entry.load)
             except StudioError as error:
                 problems.append(str(error))
@@ -55,6 +56,7 @@ class Doubts(QObject):
         return self._confidences.get(entry.digest, {}).get((_MAIN_LAYERS[entry.role], category), 1)
 
     def _note(self, digest: str, parsing: Parsing) -> None:
+        self._up_to_date.add(digest)
         self._confidences[digest] = {
             (layer, category): layer.confidence(parsing, category or parsing.main_category)
             for layer in _MAIN_LAYERS.values()

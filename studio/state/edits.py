@@ -134,7 +134,7 @@ class EditableMask(QObject):
     def _push(self, text: str, state: TiledMask, stroke: _Stroke | None = None) -> bool:
         """False if there is nothing to change. A mask that is back at its prediction has no correction."""
         before, after = self.correction, None if state == self.predicted else state
-        if state == self.state:
+        if state == self.state and not (state is self.predicted and before):  # Reset also frees a mask once approved
             return False
 
         def put(correction: TiledMask | None, forwards: bool) -> None:

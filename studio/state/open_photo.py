@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Mask
 from core.images import Photo
-from core.masks.layers import Layer
+from core.masks.layers import Layer, is_cut_out
 from core.masks.parts import Category, Parsing
 from core.project.store import Role
 from studio.state.edits import EditableMask
@@ -55,7 +55,7 @@ class OpenPhoto(QObject):
         self.repredicted.emit()
 
     def _is_own_cutout(self, layer: Layer) -> bool:
-        return layer is Layer.CUTOUT and self.photo.alpha is not None
+        return layer is Layer.CUTOUT and is_cut_out(self.photo, self.parsing)
 
     async def _refresh(self) -> None:
         async with self._loading:

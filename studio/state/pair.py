@@ -14,7 +14,7 @@ from core.fit.corners import Corners
 from core.fit.draft import Fitting, draft_outfit
 from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
-from core.masks.layers import Layer
+from core.masks.layers import Layer, is_cut_out
 from core.masks.parts import Category
 from core.request import Dressing, Garment, Model, Request, in_wearing_order
 from studio.pictures import to_image
@@ -41,7 +41,8 @@ class Pair(QObject):
     ) -> None:
         super().__init__()
         self.model, self.garment, self.category = model, garment, category
-        self.placement, self.pose, self.history = placing.placement, placing.pose, placing.history
+        self.placement, self.history = placing.placement, placing.history
+        self.pose, self.pose_history = placing.pose, placing.pose_history
         self.proposed: Corners | None = None
         self.tucked, self.flag = False, ""
         self._workers, self._kept_on = workers, kept_on
@@ -56,7 +57,7 @@ class Pair(QObject):
 
     @property
     def corners(self) -> Corners | None:
-        return self.placement.live.corners or self.proposed
+        return self.proposed and self.placement.live.corners_given(self.proposed)
 
     @property
     def joints(self) -> Floats:
@@ -72,14 +73,19 @@ class Pair(QObject):
     async def dressing(self) -> Dressing:
         worn = await self.model.mask(Layer.REPLACE, self.category)
         cutout, photo = await self.garment.mask(Layer.CUTOUT, self.category), self.garment.photo
-        garment = Garment(photo, self.garment.parsing, cutout.committed, self.category, photo.alpha is not None)
+        garment = Garment(
+            photo, self.garment.parsing, cutout.committed, self.category, is_cut_out(photo, self.garment.parsing)
+        )
         return Dressing(garment, worn.committed, self.placement.committed)
 
     async def request(self) -> Request:
         """With the garments that are kept on, less any whose place this one or a newer one takes."""
         outfit = [await self.dressing()]
         for pair in reversed(await self._kept_on(self)):
-            if not any(map((dressing := await pair.dressing()).clashes_with, outfit)):
+            if not (dressing := await pair.dressing()).replace.any():
+                names = self.model.photo.name, dressing.garment.photo.name
+                self._workers.failed.emit("{} shows nothing for {} to replace, so it is left off.".format(*names))
+            elif not any(map(dressing.clashes_with, outfit)):
                 outfit.append(dressing)
         front = await self.model.mask(Layer.FRONT, self.category)
         model = Model(self.model.photo, self.model.parsing, front.committed).with_joints(self.pose.committed)

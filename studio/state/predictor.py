@@ -28,6 +28,8 @@ class Predictor(QObject):
     async def parsing(self, digest: str, photo: Photo | Callable[[], Photo]) -> Parsing:
         """`photo` may be a way to load it, which is used only if the cache has nothing."""
         predictions = self._predictions
+        if predictions.problem:
+            self._workers.failed.emit(predictions.problem)
         parsing = await self._workers.on_cpu(predictions.cached, digest)
         if parsing is None:
             photo = photo if isinstance(photo, Photo) else await self._workers.on_cpu(photo)
@@ -41,8 +43,8 @@ class Predictor(QObject):
     def reload(self) -> bool:
         """Takes up what the project has learnt or forgotten. False if that is nothing."""
         predictions = Predictions(self._project)
-        if changed := predictions.weights != self._predictions.weights:
-            self._predictions = predictions
+        changed, self._predictions = predictions.weights != self._predictions.weights, predictions
+        if changed:
             self.relearnt.emit()
         return changed
 

@@ -186,9 +186,13 @@ class Session(QObject):
         pairs = []
         for entry in map(self.catalog.find, self.kept_on.copy()):
             if entry and entry.role is Role.GARMENT and entry.digest != chosen.garment.digest:
-                garment = self._open.get(entry.digest) or await self._parse_and_open(
-                    entry, await self.workers.on_cpu(entry.load)
-                )
+                try:
+                    garment = self._open.get(entry.digest) or await self._parse_and_open(
+                        entry, await self.workers.on_cpu(entry.load)
+                    )
+                except StudioError as error:
+                    self.workers.failed.emit(f"A garment that was kept on is left off. {error}")
+                    continue
                 pairs.append(self._pair(chosen.model, garment, entry.category or garment.parsing.main_category))
         return pairs
 

@@ -239,7 +239,7 @@ def test_the_download_is_asked_for_and_its_failure_leaves_the_other_tools(edit, 
 
     async def job(user, mask):
         monkeypatch.setattr("studio.state.click_selector.SAM", HubModel("not/cached", ("config.json",), 375))
-        monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+        monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", refuse)
         await user.press("S")
         question = await download_question(user)
         assert "375 MB" in question.text()

@@ -3,10 +3,12 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from pycocotools.coco import COCO
 
 from core.files import file_digest
 from core.images import load_mask, save_image
+from core.project.predictions import learnt_weights_path
 from core.project.store import Entry, Project, Role
 from studio.cli import main
 from studio.state.lock import lock_project
@@ -118,3 +120,33 @@ def test_an_import_names_what_it_cannot_use_and_keeps_corrections(new_project, t
     held.unlock()
     assert "is not a project" in tryon("import-masks", tmp_path / "typo", folder)
     assert not (tmp_path / "typo").exists()
+
+
+@pytest.mark.parametrize("values", [RING // 255, RING.astype(np.uint16), RING.astype(np.uint16) * 257, RING > 0])
+def test_a_mask_of_any_depth_is_read(new_project, tmp_path, values):
+    project, model = new_project("project", 1)
+    Image.fromarray(values).save(file := tmp_path / "Größe 1.5.front.png")
+    assert tryon("import-masks", project.folder, file) == 0
+    assert np.array_equal(project.correction(model, "front", SIZE), RING)
+
+
+def test_rival_masks_and_bare_boxes_are_refused(new_project, tmp_path, capsys):
+    (project, _), folder = new_project("project", 1), tmp_path / "in"
+    for version in ("v1", "v2"):
+        save_image(folder / version / "Größe 1.5.upper.png", RING)
+    image = {"id": 1, "file_name": "Größe 1.5.jpg", "width": 900, "height": 1200}
+    box = {"image_id": 1, "category_id": 1, "segmentation": [], "bbox": [1, 1, 9, 9]}
+    coco = {"images": [image], "categories": [{"id": 1, "name": "front"}], "annotations": [box]}
+    (folder / "boxes.json").write_text(json.dumps(coco))
+    assert tryon("import-masks", project.folder, folder) == 1
+    said = capsys.readouterr().err
+    assert ("give the same mask" in said, "boxes.json holds no masks" in said) == (True, True)
+    assert not (project.folder / "masks").exists()
+
+
+def test_damaged_learnt_weights_are_reported_and_stop_nothing(new_project, tmp_path, capsys):
+    project, _ = new_project("project", 1)
+    (learnt := learnt_weights_path(project)).parent.mkdir()
+    learnt.write_bytes(b"half")
+    assert tryon("export-masks", project.folder, "-o", tmp_path / "out") == 0
+    assert "is damaged" in capsys.readouterr().err

@@ -74,5 +74,11 @@ def test_an_outfit_is_made_by_keeping_garments_on_and_a_hard_pose_is_flagged(pla
             assert blue > red + 20
             assert "arm raised" in user.window.status.hint.text()
             assert user.window.results.gallery.badge_of(0)
+            await user.press("C")
+            await user.settle()
+            user.click(step.keep_on)
+            await user.pick(Role.GARMENT, "breton-top")
+            await user.pick(Role.MODEL, "umber-in-white-tank")
+            assert [each.is_over for each in (await user.session.pair.request()).outfit] == [False, False, True]
 
     play(job())

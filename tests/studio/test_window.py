@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication
 import resources
 from core.diffusion.backbone import Backbone
 from core.errors import StudioError
-from core.fit.placement import Placement
 from core.images import load_photo
 from core.project.store import Role
 from studio.canvas.brush import Brush
@@ -119,7 +118,7 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
             request = await user.session.pair.request()
             assert np.array_equal(request.outfit[0].replace, corrected)
             assert np.array_equal(request.outfit[0].garment.cutout, cutout.committed)
-            assert request.outfit[0].placement == Placement(corners, False)
+            assert (request.outfit[0].placement.corners, request.outfit[0].placement.tucked) == (corners, False)
             assert np.array_equal(load_photo(user.session.result.path).pixels, result)
 
     play(job())

@@ -2,6 +2,7 @@ import pytest
 
 from core.errors import StudioError
 from core.fit.corners import Corners
+from core.fit.placement import Placement
 
 
 def test_corners_are_read_clockwise_from_the_top_left():
@@ -23,3 +24,12 @@ def test_corners_are_read_clockwise_from_the_top_left():
 def test_impossible_corners_are_refused(text, cause):
     with pytest.raises(StudioError, match=cause):
         Corners.parse(text)
+
+
+def test_dragged_corners_go_with_a_changed_proposal():
+    before, dragged, wider = (
+        Corners.parse(f"0,{y},{x},{y},{x},{y + 90},0,{y + 90}") for x, y in ((60, 0), (60, 5), (99, 0))
+    )
+    placement = Placement.from_json(Placement(dragged, moved_from=before).to_json())
+    assert placement.corners_given(before) == dragged
+    assert placement.corners_given(wider).points[2] == pytest.approx((99, 95))

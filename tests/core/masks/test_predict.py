@@ -103,3 +103,11 @@ def test_a_cup_or_a_cat_is_no_garment(picture):
     parsing = parse(Photo("thing.jpg", picture()))
     assert Layer.CUTOUT.warning("thing.jpg", parsing, Category.UPPER) == "thing.jpg shows no garment."
     assert Layer.REPLACE.warning("thing.jpg", parsing, Category.UPPER) == "thing.jpg shows nobody who wears clothes."
+
+
+def test_a_cut_out_wearer_is_not_a_garment(sample):
+    photo = load_photo(sample("ivory-in-grey-tee"))
+    parsing = parse(photo)
+    wearer = Photo("wearer.png", photo.pixels, worn_mask(photo, parsing, *list(Part)[1:]))
+    assert cutout_mask(wearer, parsing, Category.UPPER)[[190, 600], 450].tolist() == [0, 255]
+    assert not cutout_mask(wearer, parsing, Category.DRESS).any()

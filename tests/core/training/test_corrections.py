@@ -43,6 +43,7 @@ def test_a_shops_own_rule_is_learnt_for_its_project_alone(project_approving):
     errors = [(replace_mask(photo, each, Category.UPPER) != wanted).sum() for each in (shipped, learnt)]
     assert errors[1] < 0.9 * errors[0]
     assert np.abs(learnt.joints - shipped.joints)[:9].max() < 10
+    assert len(Predictions(project).taught) == 3
     forget_learnt(project)
     assert Predictions(project).weights == Weights.at()
 
