@@ -66,29 +66,30 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
 
 
 def load_mask(path: Path, size: Size) -> Mask:
-    """Read the mask of a photo of `size`: what is opaque if the file has transparency, else what is bright."""
+    """Read the mask of a photo of `size`, from 0 to 255, also if it is saved as 0 and 1 or in 16 bits."""
+    levels = load_levels(path, size)
+    brightest = int(levels.max())
+    if levels.dtype == np.uint8 and not 0 < brightest < 128:
+        return levels
+    if brightest < 128 and ((levels > 0) & (levels < brightest)).any():
+        raise StudioError(f"{path.name} holds several dark values, and a mask is white where it marks.")
+    return (levels > brightest // 2) * np.uint8(255)
+
+
+def load_levels(path: Path, size: Size) -> Mask:
+    """One value for each pixel of a photo of `size`: its opacity if the file has transparency, else its brightness."""
+    levels = None
     with _opened(path) as file:
-        is_plain = not (file.has_transparency_data or file.getexif() or "icc_profile" in file.info)
         # As a photo, a grey file would take ten times the memory, and a 16-bit one would lose its low values.
-        mask = (
-            np.asarray(file)
-            if is_plain and file.mode.startswith("I")
-            else _array(file)
-            if is_plain and file.mode == "L"
-            else None
-        )
-    if mask is None:
+        if file.mode[0] in "LI" and not (file.has_transparency_data or file.getexif() or "icc_profile" in file.info):
+            levels = _array(file) if file.mode == "L" else np.asarray(file)
+    if levels is None:
         photo = load_photo(path)
-        mask = photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
-    if (brightest := int(mask.max())) and (brightest < 128 or mask.dtype != np.uint8):  # such as 0 and 1
-        if brightest < 128 and ((mask > 0) & (mask < brightest)).any():
-            raise StudioError(f"{path.name} holds several dark values, and a mask is white where it marks.")
-        mask = (mask > brightest // 2) * np.uint8(255)
-    mask = mask.astype(np.uint8, copy=False)
-    if size_of(mask) != size:
-        found, wanted = ("{} x {}".format(*sides) for sides in (size_of(mask), size))
+        levels = photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
+    if size_of(levels) != size:
+        found, wanted = ("{} x {}".format(*sides) for sides in (size_of(levels), size))
         raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")
-    return mask
+    return levels
 
 
 def has_image_suffix(path: Path) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask, Pixels
 from core.errors import StudioError
-from core.images import load_mask, load_photo
+from core.images import load_levels, load_photo
 from core.masks.parts import Category, Joint, Part
 from core.training.views import View
 
@@ -49,7 +49,7 @@ def read_labelled_people(data: Path) -> Iterator[View]:
     parts, joints = parts_of_items(data), read_joints(data)
     for path in labelled_person_files(data):
         photo = load_photo(path)
-        items = load_mask(path.with_suffix(".png"), photo.size)
+        items = load_levels(path.with_suffix(".png"), photo.size)
         yield View(photo.pixels, parts[items], items, joints.get(path))
 
 

@@ -14,7 +14,7 @@ from scipy.stats import spearmanr
 
 from core.arrays import to_bytes
 from core.files import file_digest
-from core.images import load_mask, load_photo, save_image
+from core.images import load_levels, load_photo, save_image
 from core.masks.layers import DOUBTFUL, worn_mask
 from core.masks.parts import Category
 from core.masks.predict import parse
@@ -26,7 +26,7 @@ from core.training.data import garment_files, parts_of_items
 def labelled(folder):
     for path in sorted(folder.glob("*.jpg")):
         photo = load_photo(path)
-        yield photo, load_mask(path.with_suffix(".png"), photo.size)
+        yield photo, load_levels(path.with_suffix(".png"), photo.size)
 
 
 def measure_naming(data):
