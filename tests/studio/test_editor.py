@@ -233,8 +233,8 @@ def test_clicks_wait_for_the_embedding_even_on_a_photo_that_was_left(edit, embed
 def test_the_download_is_asked_for_and_its_failure_leaves_the_other_tools(edit, monkeypatch):
     asked = []
 
-    def refuse(repository, name, **_):
-        asked.append(repository)
+    def refuse(url):
+        asked.append("not/cached" in url)
         raise ConnectionError
 
     async def job(user, mask):
@@ -250,7 +250,7 @@ def test_the_download_is_asked_for_and_its_failure_leaves_the_other_tools(edit, 
         await user.press("S")
         (await download_question(user)).defaultButton().click()
         await user.settle()
-        assert asked == ["not/cached"]
+        assert asked == [True]
         assert "could not be downloaded" in user.window.notice.text.toPlainText()
         assert user.window.status.progress.isHidden()
         user.drag(WALL)
