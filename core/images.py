@@ -86,10 +86,15 @@ def load_levels(path: Path, size: Size) -> Mask:
     if levels is None:
         photo = load_photo(path)
         levels = photo.pixels.max(axis=2) if photo.alpha is None else photo.alpha
-    if size_of(levels) != size:
-        found, wanted = ("{} x {}".format(*sides) for sides in (size_of(levels), size))
-        raise StudioError(f"{path.name} is {found} pixels, but the photo that it masks is {wanted}.")
+    check_mask_size(f"{path.name} is", size_of(levels), size)
     return levels
+
+
+def check_mask_size(subject: str, size: Size, photo_size: Size) -> None:
+    """`subject` starts the sentence that refuses it."""
+    if size != photo_size:
+        found, wanted = ("{} x {}".format(*sides) for sides in (size, photo_size))
+        raise StudioError(f"{subject} {found} pixels, but the photo that it masks is {wanted}.")
 
 
 def has_image_suffix(path: Path) -> bool:

@@ -17,7 +17,7 @@ from pycocotools import mask as coco
 from core.arrays import Box, Mask, Size, size_of
 from core.errors import StudioError
 from core.files import replacing
-from core.images import load_mask, save_image
+from core.images import check_mask_size, load_mask, save_image
 from core.settings import MaskFormat
 
 COCO_FILE = "masks.json"
@@ -143,9 +143,7 @@ def _from_labelme(content: Any, path: Path) -> Iterator[Found]:
 
 
 def _drawn(path: Path, stated: Size, draw: Callable[[Mask, Any], None], shapes: list[Any], size: Size) -> Mask:
-    if stated != size:
-        found, wanted = ("{} x {}".format(*sides) for sides in (stated, size))
-        raise StudioError(f"{path.name} has a mask of {found} pixels, but the photo that it masks is {wanted}.")
+    check_mask_size(f"{path.name} has a mask of", stated, size)
     mask = np.zeros(size[::-1], np.uint8)
     try:
         for shape in shapes:

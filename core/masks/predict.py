@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import resources
@@ -27,8 +28,13 @@ class Weights:
     digest: str
 
     @classmethod
-    def at(cls, path: Path = resources.PARSER_WEIGHTS) -> "Weights":
+    def at(cls, path: Path) -> "Weights":
         return cls(path, file_digest(path))
+
+
+@cache
+def shipped_weights() -> Weights:
+    return Weights.at(resources.PARSER_WEIGHTS)
 
 
 def best_predictor(warn: Callable[[str], None], on_download: Callable[[float], None] | None = None) -> PredictorName:
@@ -49,4 +55,4 @@ def parse(photo: Photo, predictor: PredictorName = PredictorName.ACCURATE, weigh
         return localize(pixels)
     from core.masks.accurate import interpret, load_parser, read
 
-    return interpret(read(pixels, load_parser(weights or Weights.at())))
+    return interpret(read(pixels, load_parser(weights or shipped_weights())))

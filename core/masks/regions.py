@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Flags, Floats
+from core.arrays import Flags, Floats, distance_to
 
 
 def without_specks(flags: Flags, share: float) -> Flags:
@@ -32,6 +32,13 @@ def touching(flags: Flags, seeds: Flags) -> Flags:
     """The regions of `flags` that hold a seed."""
     regions, stats = _regions(flags)
     return (np.bincount(regions[seeds & flags], minlength=len(stats)) > 0)[regions]
+
+
+def roomiest_point(flags: Flags) -> tuple[int, int, float]:
+    """The x and y furthest inside `flags` and from the picture's border, and how far that is."""
+    room = distance_to(np.pad(~flags, 1, constant_values=True))[1:-1, 1:-1]
+    y, x = np.unravel_index(room.argmax(), room.shape)
+    return int(x), int(y), float(room.max())
 
 
 def regions_where(flags: Flags, test: Callable[[Floats, Floats], Flags]) -> Flags:

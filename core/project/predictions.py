@@ -11,14 +11,14 @@ from safetensors import SafetensorError, safe_open
 from core.files import replacing
 from core.images import Photo
 from core.masks.parts import PARSING_VERSION, Category, Parsing
-from core.masks.predict import Weights, parse
+from core.masks.predict import Weights, parse, shipped_weights
 from core.project.store import Project
 from core.settings import PredictorName
 
 
 def learnt_weights_path(project: Project) -> Path:
     """Named after the shipped weights that they were tuned from: a release with better ones starts afresh."""
-    return project.folder / "learnt" / f"{Weights.at().digest[:12]}.safetensors"
+    return project.folder / "learnt" / f"{shipped_weights().digest[:12]}.safetensors"
 
 
 def forget_learnt(project: Project) -> None:
@@ -28,7 +28,7 @@ def forget_learnt(project: Project) -> None:
 class Predictions:
     def __init__(self, project: Project) -> None:
         learnt = learnt_weights_path(project)
-        self.weights, self.taught, self.problem = Weights.at(), set[str](), ""  # taught: digests of photos
+        self.weights, self.taught, self.problem = shipped_weights(), set[str](), ""  # taught: digests of photos
         if learnt.exists():
             try:
                 with safe_open(learnt, "numpy") as file:

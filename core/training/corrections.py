@@ -22,7 +22,7 @@ from core.masks.features import patch_grid
 from core.masks.layers import SAVED_LAYERS, Layer
 from core.masks.network import CELL, Map, Parser
 from core.masks.parts import WORKING_SIDE, Category, Parsing, Part
-from core.masks.predict import Weights
+from core.masks.predict import shipped_weights
 from core.project.predictions import Predictions, learnt_weights_path
 from core.project.store import Entry, Project, Role
 from core.training.loop import Halving, train
@@ -106,7 +106,7 @@ def _approved_lessons(project: Project) -> dict[str, _Lesson]:
 
 def _lesson(photo: Photo, approved: dict[str, Mask], entry: Entry | None = None) -> _Lesson:
     photo = Photo(photo.name, shrink(photo.pixels, WORKING_SIDE))
-    reading = read(photo.pixels, load_parser(Weights.at()))
+    reading = read(photo.pixels, load_parser(shipped_weights()))
     parsing = interpret(reading)
     category = (entry and entry.category) or parsing.main_category
     masks = {

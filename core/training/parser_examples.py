@@ -16,7 +16,7 @@ from core.masks.accurate import interpret, load_parser, read
 from core.masks.features import dino_features
 from core.masks.network import CELL
 from core.masks.parts import CLOTHES, KINDS, Category, Joint, Part
-from core.masks.predict import Weights
+from core.masks.predict import shipped_weights
 from core.masks.regions import filled, largest
 from core.training import data as folder
 from core.training import scenery, views
@@ -72,7 +72,7 @@ def shop_views(data: Path, random: Generator, count: int) -> Iterator[View]:
 
 def garments(data: Path, random: Generator) -> Iterator[Example]:
     """Each photo, model-labelled by the shipped parser; then those it is sure of, on other grounds."""
-    floors, sure, parser = [], [], load_parser(Weights.at())
+    floors, sure, parser = [], [], load_parser(shipped_weights())
     for path, kind in folder.garment_files(data).items():
         if kind is Category.UPPER and random.random() > UPPER_SHARE:
             continue

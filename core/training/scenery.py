@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from core.arrays import Box, Flags, Floats, Pixels, Size, blur, distance_to, resize, size_of, to_bytes
+from core.arrays import Box, Flags, Floats, Pixels, Size, blur, resize, size_of, to_bytes
+from core.masks.regions import roomiest_point
 from core.training.views import View, on_ground, random_cloth
 
 
 def floor_piece(pixels: Pixels, garment: Flags) -> Pixels:
     """The largest square of a garment photo that shows only the floor."""
-    room = distance_to(np.pad(garment, 1, constant_values=True))[1:-1, 1:-1]
-    y, x = np.unravel_index(room.argmax(), room.shape)
-    reach = max(2, int(0.7 * room.max()))
+    x, y, room = roomiest_point(~garment)
+    reach = max(2, int(0.7 * room))
     return pixels[max(0, y - reach) : y + reach, max(0, x - reach) : x + reach].copy()
 
 

@@ -6,21 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from core.arrays import (
-    Flags,
-    Floats,
-    Mask,
-    Pixels,
-    Size,
-    blur,
-    blur_within,
-    distance_to,
-    grow,
-    resize,
-    size_of,
-    to_bytes,
-)
+from core.arrays import Flags, Floats, Mask, Pixels, Size, blur, blur_within, grow, resize, size_of, to_bytes
 from core.masks.parts import CLOTHES, Joint, Part
+from core.masks.regions import roomiest_point
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,9 +144,8 @@ def portrait(view: View) -> Pixels:
 def with_print(view: View, picture: Pixels, random: Generator) -> View:
     """A picture on the chest, so that a printed face is learnt as cloth."""
     cloth = np.isin(view.labels, (Part.UPPER, Part.DRESS))
-    room = distance_to(np.pad(~cloth, 1, constant_values=True))[1:-1, 1:-1]
-    y, x = np.unravel_index(room.argmax(), room.shape)
-    reach = int(random.uniform(0.55, 0.9) * room.max())
+    x, y, room = roomiest_point(cloth)
+    reach = int(random.uniform(0.55, 0.9) * room)
     if reach < 8:
         return view
     area, region, paint = np.s_[y - reach : y + reach, x - reach : x + reach], np.zeros_like(cloth), view.pixels.copy()

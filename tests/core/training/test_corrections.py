@@ -5,7 +5,7 @@ from core.files import file_digest
 from core.images import load_photo, save_image
 from core.masks.layers import replace_mask
 from core.masks.parts import Category
-from core.masks.predict import Weights, parse
+from core.masks.predict import parse, shipped_weights
 from core.project.predictions import Predictions, forget_learnt
 from core.project.store import Entry, Project, Role
 from core.training.corrections import learn
@@ -45,11 +45,11 @@ def test_a_shops_own_rule_is_learnt_for_its_project_alone(project_approving):
     assert np.abs(learnt.joints - shipped.joints)[:9].max() < 10
     assert len(Predictions(project).taught) == 3
     forget_learnt(project)
-    assert Predictions(project).weights == Weights.at()
+    assert Predictions(project).weights == shipped_weights()
 
 
 def test_nothing_is_kept_without_a_gain(project_approving):
     project, _ = project_approving(lambda photo, parsing: replace_mask(photo, parsing, Category.UPPER))
     outcome = learn(project)
     assert (outcome.before, outcome.is_kept) == (1, False)
-    assert Predictions(project).weights == Weights.at()
+    assert Predictions(project).weights == shipped_weights()
