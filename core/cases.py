@@ -7,12 +7,14 @@ from pathlib import Path
 
 from core.arrays import Box, Mask
 from core.errors import StudioError
+from core.files import file_digest
 from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo
 from core.masks.layers import Layer, cutout_mask, front_mask, is_cut_out, replace_mask
 from core.masks.parts import Category, Parsing
 from core.masks.predict import best_predictor, parse
+from core.provenance import digest_of, maker_digest, settings_to_json
 from core.request import Dressing, Garment, Model, Request, in_wearing_order
 from core.settings import PredictorName, Settings
 
@@ -52,6 +54,13 @@ class CaseReader:
         if person.predictor is PredictorName.ACCURATE and (flag := hard_pose(person)):
             self._warn(f"{photo.name}: {flag}")
         return Request(Model(photo, person, front_mask(photo, person)), in_wearing_order(outfit), settings)
+
+    def key(self, case: Case, settings: Settings) -> str:
+        """Equal only for cases that give the same picture, whatever their files are called."""
+        masks = [path and file_digest(path) for path in (case.model_mask, case.garment_mask)]
+        photos = list(map(file_digest, (case.model, case.garment, *case.worn_with)))
+        choices = case.category, case.placement.to_json(), settings_to_json(settings)
+        return digest_of(photos, masks, choices, self._predictor, maker_digest(settings))
 
     def _dressing(self, case: Case, replace: Mask | None, cutout: Mask | None) -> Dressing:
         model_photo, garment_photo = self._photo(case.model), self._photo(case.garment)

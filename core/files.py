@@ -2,15 +2,19 @@
 
 import hashlib
 import os
+import time
+import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 from pathvalidate import sanitize_filename
 
-from core.errors import StudioError
+from core.errors import DiskError, StudioError
+
+_ABANDONED_SECONDS = 60
 
 
 @contextmanager
@@ -28,9 +32,32 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         finally:
             partial.unlink(missing_ok=True)
     except (FileExistsError, NotADirectoryError) as error:
-        raise StudioError(f"{path} cannot be written: {path.parent} is not a folder.") from error
+        raise DiskError(f"{path} cannot be written: {path.parent} is not a folder.") from error
     except OSError as error:
-        raise StudioError(f"{path} cannot be written: {error.strerror or error}.") from error
+        kind = StudioError if isinstance(error, IsADirectoryError) else DiskError
+        raise kind(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def sweep_partial_files(folder: Path) -> None:
+    """Deletes what `replacing` was writing when a process was killed."""
+    for path in folder.glob(f".{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
+
+
+def file_stamp(path: Path) -> str:
+    """SIZE:TIME. While it stays the same, a file need not be read to know its digest. Empty if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for the same."""
+    return unicodedata.normalize("NFC", name.upper().casefold())
 
 
 def file_digest(path: Path) -> str:
@@ -44,14 +71,15 @@ def file_digest(path: Path) -> str:
 
 def safe_stem(text: str) -> str:
     """Users' text as a visible file's name that is valid on every system and stays in its folder."""
-    return sanitize_filename(text, replacement_text="_", max_len=200).lstrip(".") or "_"
+    printable = "".join(character if character.isprintable() else "_" for character in text.replace("\xa0", " "))
+    return sanitize_filename(printable.lstrip(". "), replacement_text="_", max_len=200) or "_"
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Source photos are never written, and no output replaces another, even where names ignore letter case."""
 
     def identity(path: Path) -> str:
-        return str(path.resolve()).casefold()
+        return folded(str(path.resolve()))
 
     sources, taken = {identity(path) for path in inputs}, set[str]()
     for output in outputs:

@@ -1,15 +1,16 @@
 """The one loader and the one writer of pictures."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from core.arrays import Mask, Pixels, Size, size_of, size_within
 from core.errors import StudioError
@@ -37,6 +38,7 @@ class Photo:
     name: str  # the file's name, for messages
     pixels: Pixels
     alpha: Mask | None = None  # None when the file is opaque
+    digest: str = ""  # of its file, where it is a project's photo
 
     @property
     def size(self) -> Size:
@@ -63,6 +65,27 @@ def load_photo(path: Path, max_side: int | None = None) -> Photo:
             image = image.resize(size, reducing_gap=2)
             alpha = alpha and alpha.resize(size, reducing_gap=2)
         return Photo(path.name, _array(image), None if alpha is None else np.asarray(alpha))
+
+
+def photo_size(path: Path) -> Size:
+    """Upright. The file is decoded, as coarsely as it can be, so that damage shows."""
+    with _opened(path) as file:
+        width, height = file.size
+        file.draft(None, (1, 1))
+        decoded = file.size
+        ImageOps.exif_transpose(file, in_place=True)
+        return (width, height) if file.size == decoded else (height, width)
+
+
+def read_xmp(path: Path) -> bytes:
+    """Empty unless the file is a picture that has some."""
+    try:
+        with _opened(path) as file:
+            xmp = file.info.get("xmp", b"")
+            file.verify()
+            return xmp
+    except StudioError:
+        return b""
 
 
 def load_mask(path: Path, size: Size) -> Mask:
@@ -107,24 +130,32 @@ def check_image_name(path: Path) -> None:
         raise StudioError(f"{path.name} cannot be written: its name must end in {', '.join(_WRITE_OPTIONS)}.")
 
 
-def save_image(path: Path, pixels: Pixels | Mask) -> None:
+def save_image(path: Path, pixels: Pixels | Mask, xmp: bytes = b"") -> None:
     """Write a picture or a mask, without camera data. The file appears whole or not at all."""
     check_image_name(path)
-    profile = _SRGB.tobytes() if pixels.ndim == 3 else None
     with replacing(path) as file:
-        Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[path.suffix.lower()])
+        encode_image(file, path.suffix.lower(), pixels, xmp)
 
 
-def find_photos(paths: Iterable[Path]) -> Iterator[Path]:
+def encode_image(file: BinaryIO, suffix: str, pixels: Pixels | Mask, xmp: bytes = b"", **options: Any) -> None:
+    if xmp:
+        chunks = PngImagePlugin.PngInfo()  # PNG's writer ignores `xmp`
+        chunks.add_itxt("XML:com.adobe.xmp", xmp.decode())
+        options |= {"xmp": xmp, "pnginfo": chunks}
+    profile = _SRGB.tobytes() if pixels.ndim == 3 else None
+    Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[suffix] | options)
+
+
+def find_photos(paths: Iterable[Path], suffixes: tuple[str, ...] = PHOTO_SUFFIXES) -> Iterator[Path]:
     """The given files, and the photos at any depth below the given folders, less hidden ones."""
     for path in paths:
         if not path.is_dir():
             yield path
             continue
-        for found in sorted(path.rglob("*")):
-            hidden = any(part.startswith(".") for part in found.relative_to(path).parts)
-            if found.suffix.lower() in PHOTO_SUFFIXES and not hidden and found.is_file():
-                yield found
+        for folder, subfolders, names in os.walk(path):
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            wanted = (name for name in sorted(names) if name.lower().endswith(suffixes) and not name.startswith("."))
+            yield from (Path(folder, name) for name in wanted)
 
 
 @contextmanager

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
 import resources
+from core.catalog.importing import add_samples
 from core.errors import StudioError
-from core.project.importing import add_samples
 from core.project.store import DATABASE, Project
 from studio import places
 from studio.state.session import Session
@@ -68,7 +68,7 @@ def _usual_session() -> tuple[Session, str]:
         except StudioError as error:
             problem = str(error)
     samples = Project(places.sample_project())
-    if not samples.entries():
+    if not samples.entries(with_removed=True):
         add_samples(samples)
     return Session(samples.folder), problem
 

@@ -25,7 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_RESERVED_COMMANDS = ("export", "evaluate", "doctor", "help", "test")
+_RESERVED_COMMANDS = ("evaluate", "doctor", "help", "test")
 
 OutFolder = Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="Where to write.")]
 EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds light by diffusion.")]
@@ -40,6 +40,11 @@ class MaskKind(StrEnum):
     LOWER = "lower"
     DRESS = "dress"
     CLOTHES = "clothes"
+    GARMENT = "garment"
+
+
+class PhotoRole(StrEnum):
+    MODEL = "model"
     GARMENT = "garment"
 
 
@@ -97,7 +102,9 @@ def run(
 
 @app.command()
 def batch(
-    cases: Annotated[Path, typer.Argument(help="A CSV file: model, garment, and optionally category and name.")],
+    cases: Annotated[
+        Path, typer.Argument(help="A CSV or xlsx list: model, garment, and optionally category and name.")
+    ],
     out: OutFolder,
     engine: EngineOption = Settings.engine,
     backbone: BackboneOption = Settings.backbone,
@@ -105,7 +112,7 @@ def batch(
     seed: SeedOption = Settings.seed,
     no_finish: NoFinishOption = False,
 ) -> None:
-    """Run a list of try-ons, and write DIR/NAME.png for each."""
+    """Run a list of try-ons, and write DIR/NAME.png for each. Run it again to resume."""
     from core.case_list import read_case_list
     from studio.commands import run_cases
 
@@ -131,6 +138,51 @@ def demo(out: OutFolder, engine: EngineOption = Settings.engine) -> None:
     from studio.commands import run_cases, sample_cases
 
     run_cases(sample_cases(), Settings(engine), out)
+
+
+@app.command("import")
+def import_files(
+    project: Annotated[Path, typer.Argument(help="A project, or a new or empty folder.")],
+    files: Annotated[list[Path], typer.Argument(help="Photos, folders and product lists.")],
+    role: Annotated[PhotoRole | None, typer.Option("--as", help="Default: by folder or list, else recognised.")] = None,
+    download: Annotated[bool | None, typer.Option(help="Fetch images that a list gives by URL. Default: ask.")] = None,
+) -> None:
+    """Add photos and product lists to a project."""
+    from core.project.store import Role
+    from studio import catalog_commands
+
+    catalog_commands.import_files(project, files, Role(role) if role else None, download)
+
+
+@app.command()
+def export(
+    project: ProjectFolder,
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR|FILE.zip", help="Where to write.")],
+    preset: Annotated[
+        str, typer.Option(metavar="NAME", help="full-size, amazon, shopify, google, zalando, or one of your own.")
+    ] = "full-size",
+    names: Annotated[
+        str, typer.Option(metavar="TEMPLATE", help="From {sku}, {title}, {style}, {garment} and {model}.")
+    ] = "{sku}_{model}",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also the newest result of pairs not yet reviewed.")
+    ] = False,
+    white: Annotated[bool | None, typer.Option(help="Turn the backdrop white. Default: as the preset says.")] = None,
+    enlarge: Annotated[bool, typer.Option("--enlarge", help="Scale up what is too small for the preset.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace files of the same name.")] = False,
+    manifest: Annotated[bool, typer.Option(help="Write manifest.csv.")] = True,
+    contact_sheet: Annotated[bool, typer.Option(help="Write contact-sheet.pdf.")] = True,
+) -> None:
+    """Write a project's approved results as an image set."""
+    from core.export.image_set import Options
+    from core.export.presets import preset_named
+    from studio import catalog_commands, places
+
+    chosen = preset_named(preset, places.own_presets())
+    if white is not None:
+        chosen = chosen.model_copy(update={"white_backdrop": white})
+    options = Options(chosen, names, enlarge, replace, manifest)
+    catalog_commands.export_set(project, out, options, everything, contact_sheet)
 
 
 @app.command()

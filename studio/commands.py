@@ -12,7 +12,8 @@ from core.case_list import CaseList
 from core.cases import Case, CaseReader
 from core.diffusion.sources import NotDownloaded, backbone_folder, download_backbone
 from core.engines.interface import Step
-from core.files import refuse_overwriting
+from core.export.marking import is_marked_with, mark
+from core.files import refuse_overwriting, sweep_partial_files
 from core.images import check_image_name, find_photos, save_image
 from core.pipeline import run_to_end, try_on
 from core.settings import EngineName, Settings
@@ -29,7 +30,7 @@ def run_case(case: Case, settings: Settings, out: Path, previews: Path | None) -
         if previews:
             save_image(previews / f"step-{step.done:03}.png", step.preview.pixels)
 
-    save_image(out, run_to_end(try_on(request), save_preview))
+    save_image(out, run_to_end(try_on(request), save_preview), mark())
 
 
 def run_cases(listed: CaseList, settings: Settings, folder: Path) -> None:
@@ -37,12 +38,15 @@ def run_cases(listed: CaseList, settings: Settings, folder: Path) -> None:
     reader = CaseReader(warn)
 
     def write(case: Case, out: Path) -> None:
-        save_image(out, run_to_end(try_on(reader.request(case, settings))))
+        key = reader.key(case, settings)
+        if not is_marked_with(out, key):  # else an earlier run made this very picture
+            save_image(out, run_to_end(try_on(reader.request(case, settings))), mark(key))
         typer.echo(out)
 
     # A model's cases run together, so that the work on its photo is done once.
     jobs = {folder / f"{name}.png": case for name, case in sorted(listed.cases.items(), key=lambda item: item[1].model)}
     refuse_overwriting(jobs, (path for case in jobs.values() for path in case.files))
+    sweep_partial_files(folder)
     do_all({f"{out.name} was not made": partial(write, case, out) for out, case in jobs.items()}, listed.problems)
 
 

@@ -9,15 +9,14 @@ import typer
 from core.errors import StudioError
 from core.files import refuse_overwriting
 from core.images import find_photos, load_photo, save_image
-from core.masks.exchange import MaskWriter
 from core.masks.layers import Layer, absence, cutout_mask, parts_of, worn_mask
 from core.masks.parts import CLOTHES, Category
 from core.masks.predict import best_predictor, parse
 from core.project import mask_files
-from core.project.predictions import Predictions
+from core.project.lock import lock_project
 from core.project.store import Project, Role
 from core.settings import MaskFormat, PredictorName
-from studio.console import do_all, warn, with_progress
+from studio.console import conclude, do_all, parser_for, progress, warn
 
 
 def predict_masks(paths: list[Path], kind: str, predictor: PredictorName | None, folder: Path) -> None:
@@ -48,28 +47,13 @@ def predict_masks(paths: list[Path], kind: str, predictor: PredictorName | None,
 
 
 def export_masks(project_folder: Path, format: MaskFormat, folder: Path) -> None:
-    project, problems = Project.existing(project_folder), []
-    writer, entries, predictions = MaskWriter(format, folder), project.entries(), Predictions(project)
-    stems, predictor = mask_files.file_stems(entries), best_predictor(warn)
-    if predictions.problem:
-        warn(predictions.problem)
-    for entry in with_progress(entries):
-        try:
-            photo = entry.load()
-            parsing = predictions.parsing(entry.digest, photo, predictor)
-            masked = mask_files.masks_of(project, entry, stems[entry.digest], photo, parsing)
-        except StudioError as error:
-            problems.append(str(error))
-        else:
-            writer.add(masked)
-    writer.finish()
-    typer.echo(writer.summary)
-    do_all({}, problems)
+    project = Project.existing(project_folder)
+    with progress() as report:
+        outcome = mask_files.export_masks(project, format, folder, parser_for(project), report)
+    conclude(outcome)
 
 
 def import_masks(project_folder: Path, paths: list[Path], label: str | None, replace: bool) -> None:
-    from studio.state.lock import lock_project
-
     project = Project.existing(project_folder)
     lock = lock_project(project)
 
@@ -84,4 +68,4 @@ def import_masks(project_folder: Path, paths: list[Path], label: str | None, rep
         masks, problems = mask_files.match_masks(project.entries(), paths, unlabelled)
         do_all({f"The {m.layer} mask of {m.entry.path} was not imported": partial(save, m) for m in masks}, problems)
     finally:
-        lock.unlock()
+        lock.release()

@@ -13,3 +13,7 @@ def sample_project() -> Path:
 
 def log_file() -> Path:
     return platformdirs.user_log_path(_NAME, appauthor=False, ensure_exists=True) / "studio.log"
+
+
+def own_presets() -> Path:
+    return platformdirs.user_config_path(_NAME, appauthor=False) / "presets.json"

@@ -1,20 +1,26 @@
 """The window of one project: it lays the panels out and gives them a menu."""
 
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QSettings, Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from core.project.store import Role
 from studio import places
+from studio.panels.catalog_chores import CatalogChores
 from studio.panels.controls import action
-from studio.panels.dialogs import choose_folder
-from studio.panels.gallery import TILE
+from studio.panels.dialogs import choose_folder, confirm
+from studio.panels.gallery import TILE, Gallery
 from studio.panels.mask_chores import MaskChores
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
 from studio.panels.notice import Notice
 from studio.panels.photos import PhotoPanel, dropped_paths
+from studio.panels.queue_bar import QueueBar
 from studio.panels.result_step import ResultStep
 from studio.panels.results import ResultsPanel
 from studio.panels.status import StatusPanel
@@ -34,22 +40,29 @@ class Window(QMainWindow):
         doubts = Doubts(session)
         self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
         self.workspace, self.results = Workspace(session), ResultsPanel(session)
-        self.status, self.notice = StatusPanel(session), Notice()
-        self.mask_chores = MaskChores(self, session, doubts, self.workspace)
-        self._last_picked = Role.MODEL
+        self.status, self.notice, self.queue_bar = StatusPanel(session, doubts), Notice(), QueueBar(session)
+        self.mask_chores, self.catalog_chores = (
+            MaskChores(self, session, doubts, self.workspace),
+            CatalogChores(self, session),
+        )
+        self._doubts = doubts
+        self._last_picked: Gallery[Any] = self.photos[Role.MODEL].gallery
+        self._may_lose_changes = False
         self.setWindowTitle(f"{session.project.folder.name} - Try-On Studio")
         self._lay_out()
         self._make_menus()
         for role, panel in self.photos.items():
             panel.gallery.picked.connect(lambda _, role=role: self._follow_pick(role))
-        self.results.opened.connect(lambda: self.workspace.go_to(ResultStep))
-        self.workspace.said.connect(self.status.hint.setText)
-        self.results.said.connect(self.status.hint.setText)
-        session.workers.failed.connect(self.notice.add)
-        session.chores.reported.connect(self.notice.add)
-        session.catalog.refused.connect(
-            lambda problems: self.notice.add("\n".join(f"Not added: {p}" for p in problems))
-        )
+        self.results.opened.connect(self._show_result)
+        self.results.grid.toggled.connect(self._show_grid)
+        self.workspace.tabs.currentChanged.connect(self._follow_step)
+        self.workspace.said.connect(self._say_of_step)
+        self.status.queue_wanted.connect(lambda: session.workers.start(self._queue()))
+        session.history.grew.connect(self._offer_undo)
+        for said in (self.results.said, *(panel.said for panel in self.photos.values())):
+            said.connect(self.status.hint.setText)
+        for reported in (session.workers.failed, session.chores.reported, session.catalog.reported):
+            reported.connect(self.notice.add)
         self.resize(1320, 720)
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
         self.workspace.canvas.setFocus()
@@ -62,17 +75,27 @@ class Window(QMainWindow):
         event.accept()
         self.session.workers.start(self.session.catalog.add(dropped_paths(event.mimeData())))
 
+    def changeEvent(self, event: QEvent) -> None:
+        """Photos are retouched in other programs, so coming back is the time to look at them."""
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.session.workers.idle:
+            self.session.workers.start(self.session.catalog.check())
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.workspace.canvas.finish_gesture()
-        QSettings().setValue("geometry", self.saveGeometry())
-        self.closed.emit()
+        if self.session.workers.unsaved and not self._may_lose_changes:
+            event.ignore()
+            self.session.workers.start(self._leave(self.close))
+        else:
+            QSettings().setValue("geometry", self.saveGeometry())
+            self.closed.emit()
 
     def _lay_out(self) -> None:
-        lists = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._lists = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for panel in self.photos.values():
-            lists.addWidget(panel)
+            self._lists.addWidget(panel)
         columns = QSplitter(childrenCollapsible=False)
-        for column in (lists, self.workspace, self.results):
+        for column in (self._lists, self.workspace, self.results):
             columns.addWidget(column)
         columns.setStretchFactor(1, 1)
         columns.setSizes([3 * TILE.width() + 28, 700, 2 * TILE.width() + 32])
@@ -83,20 +106,27 @@ class Window(QMainWindow):
         layout.setSpacing(0)
         layout.addWidget(self.notice)
         layout.addWidget(columns, 1)
+        layout.addWidget(self.queue_bar)
         layout.addWidget(self.status)
 
     def _make_menus(self) -> None:
         start, tools, chores = self.session.workers.start, self.workspace.tools, self.mask_chores
+        catalog, results = self.catalog_chores, self.results
         menus: dict[str, list[QAction | None]] = {
             "&File": [
                 action(self, "&New Project…", lambda: start(self._open("Choose an empty folder")), ["Ctrl+N"]),
                 action(self, "&Open Project…", lambda: start(self._open("Choose a project's folder")), ["Ctrl+O"]),
                 None,
-                action(self, "Add &Folder…", lambda: start(self._add_folder()), ["Ctrl+I"]),
+                catalog.add_folder,
                 *(panel.add for panel in self.photos.values()),
+                catalog.add_list,
                 None,
-                self.results.export,
-                self.results.export_all,
+                catalog.find_moved,
+                catalog.copy_in,
+                None,
+                results.exports.one,
+                results.exports.everything,
+                results.exports.image_set,
                 None,
                 chores.bring_in,
                 chores.export_menu.menuAction(),
@@ -107,7 +137,11 @@ class Window(QMainWindow):
                 self.workspace.undo,
                 self.workspace.redo,
                 None,
+                catalog.paste,
+                action(self, "&Search Garments", self._search, ["Ctrl+F"]),
+                None,
                 self.status.run,
+                self.status.queue,
                 action(self, "Cancel", self._cancel, ["Esc"]),
             ],
             "&Mask": [
@@ -121,7 +155,10 @@ class Window(QMainWindow):
                 chores.learn,
                 chores.forget,
             ],
+            "&Result": [*results.decisions.values(), None, results.remove, results.delete_removed],
             "&View": [
+                results.grid,
+                None,
                 *self.workspace.zooms,
                 None,
                 action(self, "&Previous Photo", lambda: self._step_photo(-1), ["A"]),
@@ -141,18 +178,63 @@ class Window(QMainWindow):
             self.status.cancel.trigger()
 
     def _follow_pick(self, role: Role) -> None:
-        self._last_picked = role
+        self._last_picked = self.photos[role].gallery
         if isinstance(self.workspace.step, MaskStep):
             self.workspace.go_to(ModelStep if role is Role.MODEL else GarmentStep)
 
     def _step_photo(self, by: int) -> None:
         step = self.workspace.step
-        self.photos[step.role if isinstance(step, MaskStep) else self._last_picked].gallery.step(by)
+        (self.photos[step.role].gallery if isinstance(step, MaskStep) else self._last_picked).step(by)
+
+    def _search(self) -> None:
+        finder = (self.results if self.results.grid.isChecked() else self.photos[Role.GARMENT]).finder
+        finder.search.setFocus()
+        finder.search.selectAll()
+
+    def _show_result(self) -> None:
+        self._last_picked = self.results.gallery
+        self.workspace.go_to(ResultStep)
+
+    def _show_grid(self, is_grid: bool) -> None:
+        if is_grid:
+            self._show_result()
+            self.status.hint.setText(
+                "K approves the selected results and R rejects them. Enter shows one at full size."
+            )
+        for widget in (self._lists, self.workspace):
+            widget.setVisible(not is_grid)
+        (self.results.gallery if is_grid else self.workspace.canvas).setFocus()
+        self.session.changed.emit()
+        QTimer.singleShot(0, self, lambda: self.results.gallery.scrollTo(self.results.gallery.currentIndex()))
+
+    def _follow_step(self) -> None:
+        is_reviewing = isinstance(self.workspace.step, ResultStep)
+        self.results.set_reviewing(is_reviewing)
+        if not is_reviewing:
+            self.results.grid.setChecked(False)
+
+    def _say_of_step(self, text: str) -> None:
+        if not self.results.grid.isChecked():
+            self.status.hint.setText(text)
+
+    def _offer_undo(self) -> None:
+        if (text := self.session.history.done[-1].text).startswith("Remove"):
+            self.notice.add(
+                f"{text.replace('Remove', 'Removed')}. Ctrl+Z undoes it; later, use the list's Removed filter."
+            )
+
+    async def _queue(self) -> None:
+        dialogs = await self.session.workers.in_background(import_module, "studio.panels.queue_dialog")  # slow
+        galleries = {role: panel.gallery for role, panel in self.photos.items()}
+        await dialogs.QueueDialog(self, self.session, self._doubts, galleries).ask()
+
+    async def _leave(self, go: Callable[[], object]) -> None:
+        if problem := self.session.workers.unsaved:
+            question = "Your last changes are not saved. Close the project and lose them?"
+            self._may_lose_changes = await confirm(self, question, problem, "Lose Them", "Keep It Open")
+        if self._may_lose_changes or not problem:
+            go()
 
     async def _open(self, title: str) -> None:
         if folder := await choose_folder(self, title):
-            self.project_chosen.emit(folder)
-
-    async def _add_folder(self) -> None:
-        if folder := await choose_folder(self, "Add a folder of models and garments"):
-            await self.session.catalog.add([folder])
+            await self._leave(partial(self.project_chosen.emit, folder))

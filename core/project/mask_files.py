@@ -10,11 +10,13 @@ import numpy as np
 from core.arrays import Mask
 from core.errors import StudioError
 from core.files import file_digest, safe_stem
-from core.images import Photo
-from core.masks.exchange import Found, Masked, read_masks
+from core.masks.exchange import Found, Masked, MaskWriter, read_masks
 from core.masks.layers import SAVED_LAYERS
-from core.masks.parts import Parsing
+from core.progress import Outcome, Report, counting
+from core.project.making import SavedPhoto
+from core.project.predictions import Parse
 from core.project.store import Entry, Project, Role
+from core.settings import MaskFormat
 
 # For each role, the label in a file and the mask's saved name.
 LABELS = {
@@ -45,16 +47,24 @@ def file_stems(entries: list[Entry]) -> dict[str, str]:
     return {digest: stem if counts[stem.casefold()] == 1 else f"{stem}-{digest[:8]}" for digest, stem in stems.items()}
 
 
-def masks_of(project: Project, entry: Entry, stem: str, photo: Photo, parsing: Parsing) -> Masked:
+def export_masks(project: Project, format: MaskFormat, folder: Path, parse: Parse, report: Report) -> Outcome:
     """Each is the correction if there is one, and else the prediction."""
-    masks = {}
-    for label, name in LABELS[entry.role].items():
-        layer, category = SAVED_LAYERS[name]
-        if entry.role is Role.GARMENT:
-            category = entry.category or parsing.main_category
-        mask = project.correction(entry.digest, name, photo.size)
-        masks[label] = layer.predicted(photo, parsing, category) if mask is None else mask
-    return Masked(entry.path, stem, masks)
+    writer, entries, problems = MaskWriter(format, folder), project.entries(), []
+    stems = file_stems(entries)
+    for entry in counting(report, "Exporting photo", entries):
+        try:
+            saved, masks = SavedPhoto.of(project, entry, parse), {}
+            for label, name in LABELS[entry.role].items():
+                layer, category = SAVED_LAYERS[name]
+                if entry.role is Role.GARMENT:
+                    category = entry.category or saved.parsing.main_category
+                masks[label] = saved.mask(layer, category)
+        except StudioError as error:
+            problems.append(str(error))
+        else:
+            writer.add(Masked(entry.path, stems[entry.digest], masks))
+    writer.finish()
+    return Outcome(writer.summary, problems)
 
 
 def match_masks(entries: list[Entry], paths: list[Path], unlabelled: str | None) -> tuple[list[Incoming], list[str]]:

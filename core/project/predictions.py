@@ -1,5 +1,8 @@
 """A project's predictions: the weights that it uses, and a cache, so that a photo opens again without waiting."""
 
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,12 +11,35 @@ from zipfile import BadZipFile
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from core.errors import DiskError
 from core.files import replacing
 from core.images import Photo
 from core.masks.parts import PARSING_VERSION, Category, Parsing
 from core.masks.predict import Weights, parse, shipped_weights
 from core.project.store import Project
 from core.settings import PredictorName
+
+Parse = Callable[[str, Photo], Parsing]  # takes a key for the cache, such as the photo's digest
+
+
+def write_parsing(path: Path, parsing: Parsing) -> None:
+    fields: dict[str, Any] = {name: value for name, value in asdict(parsing).items() if value is not None}
+    fields |= {"kind": str(parsing.kind or ""), "predictor": str(parsing.predictor)}
+    with replacing(path) as file:
+        np.savez_compressed(file, **fields)
+
+
+def read_parsing(path: Path) -> Parsing | None:
+    """None if the file is missing or damaged."""
+    try:
+        with path.open("rb") as file, np.load(file) as saved:
+            fields: dict[str, Any] = dict(saved)
+    except (OSError, ValueError, EOFError, BadZipFile, zlib.error):
+        return None
+    kind, predictor = str(fields["kind"]), PredictorName(str(fields["predictor"]))
+    confidences = tuple(fields["confidences"].tolist())
+    fields |= {"kind": Category(kind) if kind else None, "predictor": predictor, "confidences": confidences}
+    return Parsing(**fields)
 
 
 def learnt_weights_path(project: Project) -> Path:
@@ -37,28 +63,20 @@ class Predictions:
             except (OSError, SafetensorError):
                 self.problem = f"{learnt} is damaged, so what this project learnt is not used: let it learn again."
         self._folder = project.folder / "cache"
+        self.parser = f"{PARSING_VERSION}-{self.weights.digest[:12]}"
 
     def cached(self, digest: str) -> Parsing | None:
-        try:
-            with self._path(digest).open("rb") as file, np.load(file) as saved:
-                kind, arrays = str(saved["kind"]), (saved["labels"], saved["arms"], saved["joints"])
-                return Parsing(
-                    Category(kind) if kind else None, *arrays, tuple(saved["confidences"].tolist()), saved["inside"]
-                )
-        except (OSError, ValueError, EOFError, BadZipFile):
-            return None  # it is predicted again
+        return read_parsing(self._path(digest))
 
     def keep(self, digest: str, parsing: Parsing) -> None:
         """What `light` found is not kept, so that `accurate` takes over as soon as it can."""
         if parsing.predictor is PredictorName.ACCURATE:
-            with replacing(self._path(digest)) as file:
-                fields: dict[str, Any] = asdict(parsing) | {"kind": str(parsing.kind or "")}
-                np.savez_compressed(file, **fields)
+            with suppress(DiskError):  # it is predicted again
+                write_parsing(self._path(digest), parsing)
 
-    def parsing(self, digest: str, photo: Photo, predictor: PredictorName) -> Parsing:
-        if (parsing := self.cached(digest)) is None:
-            self.keep(digest, parsing := parse(photo, predictor, self.weights))
+    def predict(self, digest: str, photo: Photo, predictor: PredictorName) -> Parsing:
+        self.keep(digest, parsing := parse(photo, predictor, self.weights))
         return parsing
 
     def _path(self, digest: str) -> Path:
-        return self._folder / f"{digest}-{PARSING_VERSION}-{self.weights.digest[:12]}.npz"
+        return self._folder / f"{digest}-{self.parser}.npz"

@@ -1,43 +1,33 @@
 """A project folder. docs/project-format.md describes what is in it."""
 
 import json
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
-from core.arrays import Mask, Pixels, Size
-from core.errors import StudioError
-from core.files import file_digest
+from core.arrays import Mask, Size
+from core.errors import DiskError, StudioError
+from core.files import file_digest, folded
 from core.fit.corners import Point, as_points
-from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo, save_image
 from core.masks.parts import Category
-from core.request import Request
+from core.project.database import Database
+from core.project.jobs import Jobs
+from core.project.results import Results
+from core.project.schema import bring_up_to_date
 
-FORMAT = 1
 DATABASE = "project.sqlite"
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE photos (digest TEXT PRIMARY KEY, path TEXT NOT NULL, role TEXT NOT NULL, category TEXT);
-CREATE TABLE placements (
-    model TEXT, garment TEXT, category TEXT, placement TEXT NOT NULL, PRIMARY KEY (model, garment, category)
-);
-CREATE TABLE poses (model TEXT PRIMARY KEY, joints TEXT NOT NULL);
-CREATE TABLE results (
-    id TEXT PRIMARY KEY, model TEXT NOT NULL, garment TEXT NOT NULL, name TEXT NOT NULL, settings TEXT NOT NULL,
-    edits TEXT NOT NULL, flag TEXT NOT NULL, made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
-);
-CREATE TABLE approvals (digest TEXT, layer TEXT, PRIMARY KEY (digest, layer));
-CREATE TABLE kept_on (digest TEXT PRIMARY KEY);
-CREATE TABLE selection (role TEXT PRIMARY KEY, digest TEXT NOT NULL);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+_PHOTO_COLUMNS = "digest, path, role, category, sku, title, style, synthetic, width, height, stamp, previous, removed"
+_FOLLOW_A_CHANGED_PHOTO = (
+    *((table, column) for table in ("results", "jobs") for column in ("model", "garment")),
+    *((table, "digest") for table in ("selection", "kept_on")),
+)
 
 
 class Role(StrEnum):
@@ -53,27 +43,42 @@ class Entry:
     path: Path
     role: Role
     category: Category | None = None  # of a garment; None leaves it to be recognised
+    sku: str = ""
+    title: str = ""
+    style: str = ""  # shared by a garment's colourways
+    synthetic: bool = False  # of a model: the person is wholly generated
+    size: Size = (0, 0)  # until the file has been looked at
+    stamp: str = ""  # file_stamp, when it last had this digest
+    previous: str = ""  # the digest that its file had, while the masks made for that wait to be checked
+    removed: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.digest
 
     @property
     def name(self) -> str:
         return self.path.stem
 
+    @property
+    def picture_key(self) -> str:
+        return self.digest
+
+    @cached_property
+    def words(self) -> str:
+        """What a search looks through."""
+        return folded(f"{self.path.name} {self.sku} {self.title} {self.style}")
+
+    @property
+    def label(self) -> str:
+        return self.sku or self.name
+
     def load(self) -> Photo:
         if not self.path.exists():
-            raise StudioError(f"{self.path} is no longer there: add it again from its new place.")
+            raise StudioError(f"{self.path} is no longer there: add it again, or use File > Find Moved Photos.")
         if file_digest(self.path) != self.digest:
-            raise StudioError(f"{self.path.name} has changed since it was added: add it again.")
-        return load_photo(self.path)
-
-
-@dataclass(frozen=True)
-class Result:
-    path: Path
-    model: str  # digests
-    garment: str
-    name: str
-    edits: str  # Request.edits_digest
-    flag: str  # why it needs a close look, or empty
+            raise StudioError(f"{self.path.name} has changed since it was added.")
+        return replace(load_photo(self.path), digest=self.digest)
 
 
 class Project:
@@ -91,12 +96,10 @@ class Project:
             raise StudioError(f"{folder} cannot hold a project: {error.strerror}.") from error
         if names and DATABASE not in names:
             raise StudioError(f"{folder} is not a project, and a new project needs an empty folder.")
-        with self._database() as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise StudioError(f"{folder} was saved by a newer Try-On Studio: update to open it.")
-            if version == 0:
-                database.executescript(_SCHEMA)
+        self.database = Database(self.folder / DATABASE)
+        bring_up_to_date(self.database)
+        self._run = self.database.run
+        self.results, self.jobs = Results(self.database), Jobs(self.database)
 
     @classmethod
     def existing(cls, folder: Path) -> "Project":
@@ -104,24 +107,48 @@ class Project:
             raise StudioError(f"{folder} is not a project.")
         return cls(folder)
 
-    def entries(self) -> list[Entry]:
-        rows = self._run("SELECT digest, path, role, category FROM photos ORDER BY rowid")
+    def entries(self, with_removed: bool = False) -> list[Entry]:
+        rows = self._run(f"SELECT {_PHOTO_COLUMNS} FROM photos WHERE ? OR NOT removed ORDER BY rowid", with_removed)
         return [
-            Entry(digest, self.folder / path, Role(role), Category(category) if category else None)
-            for digest, path, role, category in rows
+            Entry(
+                digest,
+                self.folder / path,
+                Role(role),
+                Category(kind) if kind else None,
+                sku,
+                title,
+                style,
+                bool(synthetic),
+                (width, height),
+                stamp,
+                previous,
+                bool(removed),
+            )
+            for digest, path, role, kind, sku, title, style, synthetic, width, height, stamp, previous, removed in rows
         ]
 
-    def save_entry(self, entry: Entry) -> None:
-        path = entry.path.relative_to(self.folder) if entry.path.is_relative_to(self.folder) else entry.path
-        self._run(
-            "INSERT INTO photos VALUES (?, ?, ?, ?) ON CONFLICT (digest) DO UPDATE "
-            "SET path = excluded.path, role = excluded.role, category = excluded.category",
-            *(entry.digest, path.as_posix(), entry.role, entry.category),
-        )
+    def save_entry(self, *entries: Entry) -> None:
+        """An entry with a `previous` digest takes that one's place, and its results."""
+        updates = ", ".join(f"{column} = excluded.{column}" for column in f"{_PHOTO_COLUMNS}, nearby".split(", "))
+        with self.database.transaction() as database:
+            for entry in entries:
+                if entry.previous:
+                    digests = entry.digest, entry.previous
+                    if database.execute("UPDATE OR IGNORE photos SET digest = ? WHERE digest = ?", digests).rowcount:
+                        for table, column in _FOLLOW_A_CHANGED_PHOTO:
+                            database.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", digests)
+                path, nearby = self._saved_paths(entry.path)
+                described = entry.role, entry.category, entry.sku, entry.title, entry.style, entry.synthetic
+                database.execute(
+                    f"INSERT INTO photos ({_PHOTO_COLUMNS}, nearby) VALUES ({', '.join('?' * 14)}) "
+                    f"ON CONFLICT (digest) DO UPDATE SET {updates}",
+                    (entry.digest, path, *described, *entry.size, entry.stamp, entry.previous, entry.removed, nearby),
+                )
 
-    def remove_entry(self, entry: Entry) -> None:
-        """Its masks, placements and results stay, and are found again if the photo is added again."""
-        self._run("DELETE FROM photos WHERE digest = ?", entry.digest)
+    def nearby_paths(self, digests: Iterable[str]) -> dict[str, Path]:
+        """Where these photos are if they have moved together with the project."""
+        saved = dict(self._run("SELECT digest, nearby FROM photos WHERE nearby != ''"))
+        return {digest: (self.folder / saved[digest]).resolve() for digest in digests if digest in saved}
 
     def selection(self) -> dict[Role, str]:
         return {Role(role): digest for role, digest in self._run("SELECT role, digest FROM selection")}
@@ -144,7 +171,10 @@ class Project:
         """Keeps a file that cannot be read from being used or overwritten."""
         self.withdraw_approval(digest, layer)
         path = self._mask_path(digest, layer)
-        path.replace(path.with_suffix(f".{uuid4().hex[:8]}.damaged"))
+        try:
+            path.replace(path.with_suffix(f".{uuid4().hex[:8]}.damaged"))
+        except OSError as error:
+            raise DiskError(f"{path} is damaged, and cannot be set aside: {error.strerror}.") from error
 
     def save_correction(self, digest: str, layer: str, mask: Mask) -> None:
         self.withdraw_approval(digest, layer)
@@ -170,13 +200,18 @@ class Project:
         try:
             path.unlink(missing_ok=True)
         except OSError as error:
-            raise StudioError(f"{path} cannot be deleted: {error.strerror}.") from error
+            raise DiskError(f"{path} cannot be deleted: {error.strerror}.") from error
 
     def placement(self, model: str, garment: str, category: Category) -> Placement:
         """A garment that is a jacket on one model is a jacket on all."""
         query = "SELECT model, placement FROM placements WHERE garment = ? AND category = ? ORDER BY rowid"
         saved = {digest: Placement.from_json(text) for digest, text in self._run(query, garment, category)}
         return replace(saved.get(model, Placement()), worn_over=next(reversed(saved.values()), Placement()).worn_over)
+
+    def placed_with(self, digest: str) -> list[tuple[str, str, Category]]:
+        """The model, garment and category of each saved placement of this photo."""
+        query = "SELECT model, garment, category FROM placements WHERE ? IN (model, garment) ORDER BY rowid"
+        return [(model, garment, Category(category)) for model, garment, category in self._run(query, digest)]
 
     def save_placement(self, model: str, garment: str, category: Category, placement: Placement) -> None:
         self._run("REPLACE INTO placements VALUES (?, ?, ?, ?)", model, garment, category, placement.to_json())
@@ -192,37 +227,12 @@ class Project:
         else:
             self._run("REPLACE INTO poses VALUES (?, ?)", model, json.dumps(joints))
 
-    def results(self) -> list[Result]:
-        """Newest first."""
-        rows = self._run("SELECT id, model, garment, name, edits, flag FROM results ORDER BY rowid DESC")
-        return [Result(self._result_path(key), *rest) for key, *rest in rows]
-
-    def add_result(self, model: Entry, garment: Entry, request: Request, pixels: Pixels) -> Result:
-        key = uuid4().hex
-        garments = "+".join(Path(dressing.garment.photo.name).stem for dressing in request.outfit)
-        name, flag = f"{garments}_{model.name}", hard_pose(request.model.parsing)
-        columns = (model.digest, garment.digest, name, request.edits_digest(), flag)
-        save_image(self._result_path(key), pixels)
-        self._run(
-            "INSERT INTO results (id, model, garment, name, edits, flag, settings) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(key, *columns, json.dumps(asdict(request.settings))),
-        )
-        return Result(self._result_path(key), *columns)
-
     def _mask_path(self, digest: str, layer: str) -> Path:
         return self.folder / "masks" / f"{digest}-{layer}.png"
 
-    def _result_path(self, key: str) -> Path:
-        return self.folder / "results" / f"{key}.png"
-
-    def _run(self, statement: str, *values: str | int | None) -> list[tuple[str, ...]]:
-        with self._database() as database:
-            return database.execute(statement, values).fetchall()
-
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.folder / DATABASE)) as database, database:
-                yield database
-        except sqlite3.Error as error:
-            raise StudioError(f"{self.folder / DATABASE} cannot be used: {error}.") from error
+    def _saved_paths(self, path: Path) -> tuple[str, str]:
+        if path.is_relative_to(self.folder):
+            return path.relative_to(self.folder).as_posix(), ""
+        with suppress(ValueError):  # on another drive
+            return path.as_posix(), os.path.relpath(path, self.folder).replace(os.sep, "/")
+        return path.as_posix(), ""

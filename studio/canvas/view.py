@@ -20,7 +20,6 @@ from PySide6.QtWidgets import QWidget
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.tool import Pointer, Tool
 
-_MARGIN = 28
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -33,8 +32,9 @@ _ZOOM_LIMITS = (0.01, 40.0)
 class Canvas(QWidget):
     released = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, margin: int = 28) -> None:
         super().__init__()
+        self._margin = margin
         self.picture: CanvasPicture | None = None
         self.original: CanvasPicture | None = None  # shown while Tab is held
         self.tool = Tool()
@@ -185,7 +185,7 @@ class Canvas(QWidget):
         return True
 
     def _frame(self, area: QRectF) -> None:
-        room = QRectF(self.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        room = QRectF(self.rect()).adjusted(self._margin, self._margin, -self._margin, -self._margin)
         zoom = min(room.width() / area.width(), room.height() / area.height())
         self._move(zoom, room.center() - area.center() * zoom)
         self._fitted = area

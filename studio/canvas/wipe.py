@@ -8,9 +8,9 @@ from studio.canvas.tool import ACCENT, Pointer, Tool
 
 
 class Wipe(Tool):
-    def __init__(self, before: CanvasPicture) -> None:
+    def __init__(self, before: CanvasPicture, names: tuple[str, str] = ("Before", "After")) -> None:
         super().__init__()
-        self._before = before
+        self._before, self._names = before, names
         self._column = before.size[0] / 2
 
     def cursor(self) -> Qt.CursorShape:
@@ -34,8 +34,8 @@ class Wipe(Tool):
         painter.drawLine(before.topRight(), before.bottomRight())
         painter.setBrush(ACCENT)
         painter.drawEllipse(QPointF(before.right(), before.center().y()), 9, 9)
-        for text, left in (("Before", before.right() - 72), ("After", before.right() + 8)):
-            label = QRectF(left, max(before.top(), 0) + 10, 64, 24)
+        for text, left in zip(self._names, (before.right() - 92, before.right() + 8), strict=True):
+            label = QRectF(left, max(before.top(), 0) + 10, 84, 24)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(0, 0, 0, 140))
             painter.drawRoundedRect(label, 12, 12)

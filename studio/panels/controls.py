@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 
 def action(
@@ -44,6 +44,30 @@ def label(text: str = "", style: str = "") -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText)
     made.setObjectName(style)
     return made
+
+
+def check_box(text: str, checked: bool) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setChecked(checked)
+    return made
+
+
+def paragraph(text: str = "", style: str = "") -> QLabel:
+    made = label(text, style)
+    made.setWordWrap(True)
+    return made
+
+
+def add_section(layout: QVBoxLayout, entries: Sequence[QAction | QWidget]) -> None:
+    """To a strip of tools, with a rule above it unless it is the first."""
+    if layout.count():
+        layout.addSpacing(6)
+        layout.addWidget(label(style="rule"))
+        layout.addSpacing(6)
+    for entry in entries:
+        widget = button(entry) if isinstance(entry, QAction) else entry
+        widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout.addWidget(widget)
 
 
 def row(*widgets: QWidget | None, margin: int = 0) -> QWidget:

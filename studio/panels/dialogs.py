@@ -3,10 +3,42 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QMessageBox,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from core.hub import HubModel
 from core.images import has_image_suffix
+
+
+class FormDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(460)
+        self.columns, self.form = QHBoxLayout(), QFormLayout(verticalSpacing=9, horizontalSpacing=12)
+        self.columns.setSpacing(18)
+        self.columns.addLayout(self.form)
+        buttons = QDialogButtonBox()
+        self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm.setDefault(True)
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(18, 18, 18, 14)
+        layout.addLayout(self.columns, 1)
+        layout.addSpacing(6)
+        layout.addWidget(buttons)
 
 
 async def answer(dialog: QDialog) -> int:
@@ -33,15 +65,31 @@ async def allow_download(parent: QWidget, model: HubModel) -> bool:
     return dialog.clickedButton() is download
 
 
-async def replace_corrections(parent: QWidget, count: int) -> bool:
-    dialog = QMessageBox(
-        QMessageBox.Icon.Question, "Import masks", "Replace masks that you have corrected?", parent=parent
-    )
-    dialog.setInformativeText(f"Corrected or approved masks among those to import: {count}.")
-    dialog.setDefaultButton(dialog.addButton("Keep Mine", QMessageBox.ButtonRole.RejectRole))
-    replace = dialog.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
+async def confirm(parent: QWidget, question: str, details: str, verb: str, refusal: str = "Cancel") -> bool:
+    dialog = QMessageBox(QMessageBox.Icon.Question, "Try-On Studio", f"{question}\n\n{details}", parent=parent)
+    dialog.setTextFormat(Qt.TextFormat.PlainText)
+    dialog.setDefaultButton(dialog.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
+    agree = dialog.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     await answer(dialog)
-    return dialog.clickedButton() is replace
+    return dialog.clickedButton() is agree
+
+
+async def replace_corrections(parent: QWidget, count: int) -> bool:
+    details = f"Corrected or approved masks among those to replace: {count}."
+    return await confirm(parent, "Replace masks that you have corrected?", details, "Replace", "Keep Mine")
+
+
+async def show_lines(parent: QWidget, title: str, lines: list[str]) -> None:
+    dialog, text = QDialog(parent), QPlainTextEdit("\n".join(lines), readOnly=True)
+    dialog.setWindowTitle(title)
+    dialog.resize(720, 320)
+    buttons = QDialogButtonBox()
+    buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(text)
+    layout.addWidget(buttons)
+    await answer(dialog)
 
 
 async def choose_files(parent: QWidget, title: str, kind: str, suffixes: tuple[str, ...]) -> list[Path]:
@@ -68,6 +116,16 @@ async def choose_picture_name(parent: QWidget, title: str, stem: str) -> Path | 
     if path and not has_image_suffix(path):  # a name with a dot in it, such as "size 12.5"
         return await choose_picture_name(parent, title, str(path))
     return path
+
+
+async def choose_zip_name(parent: QWidget, title: str, stem: str) -> Path | None:
+    """It does not ask about replacing: the export numbers a name that is taken."""
+    dialog = QFileDialog(parent, title, filter="ZIP (*.zip)")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    dialog.selectFile(f"{stem}.zip")
+    path = next(iter(await _chosen(dialog)), None)
+    return path if path is None or path.suffix.lower() == ".zip" else path.with_name(f"{path.name}.zip")
 
 
 async def _chosen(dialog: QFileDialog) -> list[Path]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.project.mask_files import match_masks
 from core.settings import MaskFormat
-from studio.panels.controls import action
+from studio.panels.catalog_chores import chore_action
 from studio.panels.dialogs import choose_files, choose_folder, replace_corrections
 from studio.panels.mask_step import ModelStep
 from studio.panels.workspace import Workspace
@@ -33,9 +33,7 @@ class MaskChores:
         self.export_menu.addActions(list(self.exports.values()))
 
     def _action(self, text: str, chore: Callable[[], Awaitable[str]], *keys: str) -> QAction:
-        made = action(self._window, text, lambda: self._session.chores.start(chore), keys)
-        self._session.chores.busy_changed.connect(made.setDisabled)
-        return made
+        return chore_action(self._window, self._session, text, chore, *keys)
 
     async def _export(self, format: MaskFormat) -> str:
         folder = await choose_folder(self._window, "Choose an empty folder for the masks")

@@ -21,7 +21,9 @@ class Notice(QFrame):
 
     def add(self, message: str) -> None:
         if message not in self.text.toPlainText():
+            first_line = 0 if self.text.document().isEmpty() else self.text.blockCount()
             self.text.appendPlainText(message)
+            self.text.verticalScrollBar().setValue(first_line)
         self.text.setFixedHeight(min(self.text.blockCount(), _MOST_LINES) * self.fontMetrics().lineSpacing() + 14)
         self.show()
 

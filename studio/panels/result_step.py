@@ -1,25 +1,48 @@
-"""Step 4: watch a run, then compare its result with the photo."""
+"""Step 4: watch a run; then compare its result with the photo or another version, and touch it up."""
 
-from pathlib import Path
+from datetime import UTC, datetime
 
-from core.images import load_photo
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QComboBox
+
+from core.arrays import Pixels, shrink
+from core.errors import StudioError
+from core.project.recipes import recipe_of, recorded_request
+from core.project.results import Result
 from core.project.store import Role
+from core.review.touch_up import Source, Stroke, final_pixels
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.preview import Preview
+from studio.canvas.touch_brush import TouchBrush
 from studio.canvas.view import Canvas
 from studio.canvas.wipe import Wipe
 from studio.panels.controls import action, button, row
+from studio.panels.dialogs import show_lines
+from studio.panels.review_strip import ReviewStrip
 from studio.panels.step import StepPanel
 from studio.state.session import Session
+
+_GARMENT_SIDE = 1600
 
 
 class ResultStep(StepPanel):
     title = "Result"
+    step_wanted = Signal(int)
 
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
-        self.compare = action(self, "Before / After", session.changed.emit, ["W"], "compare-horizontal", checkable=True)
-        self.lay_out(row(button(self.compare), None))
+        self.compare = action(self, "Before / After", self._toggle_compare, ["W"], "compare-horizontal", checkable=True)
+        self.against = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.against.setAccessibleName("Compare with")
+        self.against.activated.connect(self._compare_with_choice)
+        self.strip = ReviewStrip()
+        self.strip.brush_changed.connect(self._toggle_brush)
+        self.strip.correction_wanted.connect(self._correct)
+        self.strip.again_wanted.connect(self._make_again)
+        self.strip.details_wanted.connect(lambda: session.workers.start(self._show_details()))
+        self._shown = ""  # the key of the result on the canvas
+        self.lay_out(row(button(self.compare), self.against, None))
+        session.touch_ups.repainted.connect(self._show_repainted)
 
     async def enter(self, photo: CanvasPicture) -> None:
         session = self.session
@@ -28,26 +51,45 @@ class ResultStep(StepPanel):
             session.runner.stepped.connect(preview.show_step)
             self.canvas.use_tool(preview)
             self.said.emit("The preview is rough. The finished picture has the photo's full detail.")
+            await self._show_garment(None)
         elif not await self.show_result(photo) and session.pair:
             busy = "Another try-on is running. " if session.runner.pair else ""
             self.canvas.show_picture(None, f"{busy}Press Run to try this garment on this model.")
             self.said.emit("")
 
+    @property
+    def keeps_canvas(self) -> bool:
+        """Whether a result is about to be shown, so that the bare photo would only flash by."""
+        return self.session.result is not None and not self._is_running
+
+    def leave(self) -> None:
+        self._shown = ""
+
     async def show_result(self, photo: CanvasPicture | None) -> bool:
         """False if there is none. A result outlives its photos, so `photo` may be missing, or another model's."""
-        session, result, pair = self.session, self.session.result, self.session.pair
-        if result is None:
+        session, pair = self.session, self.session.pair
+        await session.touch_ups.settled()
+        if (result := session.result) is None:
+            await self._show_garment(None)
             return False
         model = session.chosen(Role.MODEL)
-        self.canvas.original = before = photo if model and model.digest == result.model else None
-        self.canvas.show_picture(await session.workers.on_cpu(_picture, result.path))
-        if before and self.compare.isChecked():
-            self.canvas.use_tool(Wipe(before))
-        advice = result.flag or "Export when you are happy with it."
+        self.canvas.original = before = photo if model and model.digest == result.sources[0] else None
+        try:
+            self.canvas.show_picture(await self._picture(result))
+        except StudioError:
+            self.canvas.show_picture(None, f"The file of {result.name} is missing or damaged. Make it again.")
+        self._shown = result.key
+        advice = result.flag or "K approves it and R rejects it."
         self.said.emit(f"{advice} Hold Tab to see the original." if before else advice)
-        if pair and (pair.model.digest, pair.garment.digest) == (result.model, result.garment):
+        await self._show_garment(result)
+        self.history_changed.emit(session.touch_ups.history_of(result))
+        await self._take_tool(result, before)
+        if session.review.is_out_of_date(result):
+            self.said.emit("A photo has changed since this was made. Press Run to make it again.")
+        elif pair and (pair.model.digest, pair.garment.digest) == (result.model, result.garment):
             request = await pair.request()
-            if await session.workers.on_cpu(request.edits_digest) != result.edits:
+            is_same_outfit = {each.garment.photo.digest for each in request.outfit} >= set(result.sources[1:])
+            if is_same_outfit and await session.workers.on_cpu(request.edits_digest) != result.edits:
                 self.said.emit("This was made before your last change. Press Run to make it again.")
         return True
 
@@ -56,6 +98,103 @@ class ResultStep(StepPanel):
         running, chosen = self.session.runner.pair, self.session.pair
         return bool(running and chosen and running.placement is chosen.placement)
 
+    async def _picture(self, result: Result) -> CanvasPicture:
+        project, entries = self.session.project, self.session.catalog.known
+        return await self.session.workers.on_cpu(lambda: CanvasPicture.of(final_pixels(project, result, entries)))
 
-def _picture(path: Path) -> CanvasPicture:
-    return CanvasPicture.of(load_photo(path).pixels)
+    async def _show_garment(self, result: Result | None) -> None:
+        session, strip = self.session, self.strip
+        entry, photo = session.chosen(Role.GARMENT), session.photos.get(Role.GARMENT)
+        if result and entry and entry.digest != result.garment:
+            entry = photo = None
+        versions = [each.key for each in session.review.versions(result)] if result else []
+        version = (
+            f"Version {versions.index(result.key) + 1} of {len(versions)}"
+            if result and result.key in versions and len(versions) > 1
+            else ""
+        )
+        decision = result.decision.title() if result else ""
+        lines = [entry.label, entry.title] if entry else []
+        strip.about.setText("\n".join(filter(None, [*lines, ", ".join(filter(None, [version, decision]))])))
+        for each in (*strip.brushes.values(), *strip.corrections, strip.details, self.compare):
+            each.setEnabled(result is not None)
+        strip.again.setEnabled(result is not None and session.pair is not None)
+        with QSignalBlocker(self.against):
+            chosen = self.against.currentData()
+            self.against.clear()
+            self.against.addItem("With the original", "")
+            for number, key in enumerate(versions, 1):
+                if result and key != result.key:
+                    self.against.addItem(f"With version {number}", key)
+            self.against.setCurrentIndex(max(self.against.findData(chosen), 0))
+            self.against.setVisible(self.against.count() > 1)
+        picture = await session.workers.on_cpu(_garment_picture, photo.pixels) if photo else None
+        strip.garment.show_picture(picture)
+
+    async def _take_tool(self, result: Result, before: CanvasPicture | None) -> None:
+        session = self.session
+        if source := self.strip.source:
+            try:
+                pixels = await session.touch_ups.source(result, source)
+            except StudioError:
+                self.strip.put_brush_down()
+                raise
+            strokes, history = await session.touch_ups.open(result)
+            picture = await session.workers.on_cpu(CanvasPicture.of, pixels)
+            self.canvas.use_tool(TouchBrush(strokes, history, source, picture, self.strip.brush_width.value))
+            self.history_changed.emit(history)
+            what = "the model's photo as it was" if source is Source.ORIGINAL else "the picture of step 3"
+            self.said.emit(f"Drag to bring back {what}.")
+        elif self.compare.isChecked() and (other := session.review.known.get(self.against.currentData())):
+            name = self.against.currentText().removeprefix("With ").capitalize()
+            self.canvas.use_tool(Wipe(await self._picture(other), (name, "This one")))
+        elif self.compare.isChecked() and before:
+            self.canvas.use_tool(Wipe(before))
+
+    def _toggle_compare(self) -> None:
+        self.strip.put_brush_down()
+        self.session.changed.emit()
+
+    def _compare_with_choice(self) -> None:
+        self.compare.setChecked(True)
+        self._toggle_compare()
+
+    def _toggle_brush(self) -> None:
+        self.compare.setChecked(False)
+        self.session.changed.emit()
+
+    def _show_repainted(self, key: str, strokes: tuple[Stroke, ...], pixels: Pixels) -> None:
+        async def show() -> None:
+            picture = await self.session.workers.on_cpu(CanvasPicture.of, pixels)
+            if key == self._shown:
+                self.canvas.show_picture(picture)
+                if isinstance(tool := self.canvas.tool, TouchBrush):
+                    tool.painted = strokes
+
+        self.session.workers.start(show())
+
+    def _correct(self, step: int) -> None:
+        if result := self.session.result:
+            self.session.dress_as(result)
+            self.step_wanted.emit(step)
+
+    def _make_again(self) -> None:
+        session, result = self.session, self.session.result
+        if result and session.pair:
+            arguments = session.project, result, session.catalog.known
+            session.runner.start(session.pair, lambda: session.workers.in_background(recorded_request, *arguments))
+
+    async def _show_details(self) -> None:
+        session = self.session
+        if result := session.result:
+            recipe = await session.workers.on_disk(recipe_of, session.project, result)
+            made = datetime.fromisoformat(result.made).replace(tzinfo=UTC).astimezone()
+            paths = [
+                str(entry.path) if (entry := session.catalog.known.get(d)) else "changed since" for d in result.sources
+            ]
+            lines = [f"Made: {made:%Y-%m-%d %H:%M}", f"Model: {paths[0]}", *(f"Garment: {path}" for path in paths[1:])]
+            await show_lines(self, "What made this result", [*lines, *recipe.summary, *filter(None, [result.flag])])
+
+
+def _garment_picture(pixels: Pixels) -> CanvasPicture:
+    return CanvasPicture.of(shrink(pixels, _GARMENT_SIDE))

@@ -1,18 +1,24 @@
 """The bottom of the window: what to do next, progress, Run and Cancel."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from core.engines.interface import Step
 from core.hub import DINO, SAM, HubModel
+from core.project.store import Role
 from studio.panels.controls import action, button, label
+from studio.state.doubts import Doubts
 from studio.state.session import Session
 
 
 class StatusPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    queue_wanted = Signal()
+
+    def __init__(self, session: Session, doubts: Doubts) -> None:
         super().__init__()
         self._session = session
         self._activities: dict[str, tuple[str, int, int]] = {}
+        self._background = ""
         self.hint, self.activity = label(), label()
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.progress = QProgressBar(textVisible=False)
@@ -20,17 +26,27 @@ class StatusPanel(QWidget):
         self.cancel = action(self, "Cancel", self._cancel)
         self.cancel.setToolTip("Cancel (Esc)")
         self.run = action(self, "Run", session.run, ["Ctrl+Return", "Ctrl+Enter"])
+        self.queue = action(self, "&Queue…", self.queue_wanted.emit, ["Ctrl+Shift+Return", "Ctrl+Shift+Enter"])
         self._cancel_button = button(self.cancel, "outlined")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 8, 12, 10)
         layout.addWidget(self.hint, 1)
-        for widget in (self.activity, self.progress, self._cancel_button, button(self.run, "primary")):
+        for widget in (
+            self.activity,
+            self.progress,
+            self._cancel_button,
+            button(self.queue, "outlined"),
+            button(self.run, "primary"),
+        ):
             layout.addWidget(widget)
         session.changed.connect(self._refresh)
         session.runner.started.connect(lambda: self._report("run", "Starting…", 0, 0))
         session.runner.stepped.connect(self._report_step)
         session.runner.ended.connect(lambda: self._end("run"))
-        session.catalog.adding.connect(self._report_adding)
+        session.catalog.progressed.connect(lambda *progress: self._report("add", *progress))
+        session.catalog.import_ended.connect(lambda: self._end("add"))
+        session.said.connect(self.hint.setText)
+        doubts.progressed.connect(self._report_background)
         session.predictor.downloading.connect(self._report_first_download)
         session.selector.downloading.connect(self._report_select_download)
         session.selector.preparing.connect(self._report_preparing)
@@ -41,11 +57,9 @@ class StatusPanel(QWidget):
     def _report_step(self, step: Step) -> None:
         self._report("run", f"Step {step.done} of {step.total}", step.done, step.total)
 
-    def _report_adding(self, done: int, total: int) -> None:
-        if done < total:
-            self._report("add", f"Adding photo {done + 1} of {total}", done, total)
-        else:
-            self._end("add")
+    def _report_background(self, left: int) -> None:
+        self._background = f"Finding masks: {left:,} to go" if left else ""
+        self._refresh()
 
     def _report_first_download(self, share: float) -> None:
         self._report_download(DINO, share)
@@ -70,6 +84,8 @@ class StatusPanel(QWidget):
             self._session.runner.cancel()
         elif "chore" in self._activities:
             self._session.chores.cancel()
+        elif "add" in self._activities:
+            self._session.catalog.cancel()
         else:
             self._session.selector.cancel_download()
 
@@ -84,10 +100,11 @@ class StatusPanel(QWidget):
     def _refresh(self) -> None:
         running = self._session.runner.pair is not None
         self.run.setEnabled(self._session.pair is not None and not running)
-        self.cancel.setEnabled(running or not self._activities.keys().isdisjoint((SAM.repository, "chore")))
+        self.queue.setEnabled(all(map(self._session.chosen, Role)))
+        self.cancel.setEnabled(running or not self._activities.keys().isdisjoint((SAM.repository, "chore", "add")))
         self._cancel_button.setVisible(self.cancel.isEnabled())
-        text, done, total = next(reversed(self._activities.values()), ("", 0, 1))
+        text, done, total = next(reversed(self._activities.values()), (self._background, 0, 1))
         self.activity.setText(text)
-        self.progress.setVisible(bool(text))
+        self.progress.setVisible(bool(self._activities))
         self.progress.setRange(0, total)
         self.progress.setValue(done)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QSlider, QVBoxLayout, QWidget
 
 from core.hub import SAM
 from studio.canvas.brush import Brush
@@ -12,7 +12,7 @@ from studio.canvas.click_select import ClickSelect
 from studio.canvas.fill import Fill
 from studio.canvas.mask_tool import MaskTool, ToolSettings
 from studio.canvas.polygon import Polygon
-from studio.panels.controls import action, button, label
+from studio.panels.controls import action, add_section, label
 from studio.panels.dialogs import allow_download
 from studio.state.operations import OPERATIONS, Operation
 from studio.state.session import Session
@@ -71,14 +71,7 @@ class ToolStrip(QFrame):
             [*self.operations.values()],
         ]
         for section in sections:
-            if layout.count():
-                layout.addSpacing(6)
-                layout.addWidget(label(style="rule"))
-                layout.addSpacing(6)
-            for entry in section:
-                widget = button(entry) if isinstance(entry, QAction) else entry
-                widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-                layout.addWidget(widget)
+            add_section(layout, section)
         layout.addStretch()
 
     def _action_for(self, operation: Operation) -> QAction:

@@ -37,8 +37,11 @@ class Workspace(QWidget):
         self.tools = ToolStrip(session, self)
         self.steps: list[StepPanel] = [
             *(kind(session, canvas, self.tools) for kind in (ModelStep, GarmentStep)),
-            *(kind(session, canvas) for kind in (PlaceStep, ResultStep)),
+            PlaceStep(session, canvas),
+            result_step := ResultStep(session, canvas),
         ]
+        self._review_strip = result_step.strip
+        self._undid_project_step = False
         self.tabs, self._controls = QTabBar(drawBase=False), QStackedWidget()
         for number, step in enumerate(self.steps, 1):
             self.tabs.setTabToolTip(self.tabs.addTab(f"{number}  {step.title}"), f"{step.title} ({number})")
@@ -69,6 +72,7 @@ class Workspace(QWidget):
         layout.addWidget(row(self._controls, *shared))
         beside = QHBoxLayout()
         beside.addWidget(self.tools)
+        beside.addWidget(self._review_strip)
         beside.addWidget(canvas, 1)
         layout.addLayout(beside, 1)
         self.tools.wanted.connect(self._back_to_masks)
@@ -78,6 +82,8 @@ class Workspace(QWidget):
         canvas.released.connect(self._catch_up)
         session.runner.started.connect(lambda: self.go_to(ResultStep))
         session.runner.ended.connect(self._after_run)
+        result_step.step_wanted.connect(self.tabs.setCurrentIndex)
+        session.history.changed.connect(self._enable_actions)
         self._refresh()
 
     @property
@@ -110,13 +116,25 @@ class Workspace(QWidget):
     def _undo(self) -> None:
         if not self.canvas.tool.take_back():
             self.canvas.finish_gesture()
-            if self._history:
-                self._history.undo()
+            if history := self._to_undo:
+                self._undid_project_step = history is self._session.history
+                history.undo()
 
     def _redo(self) -> None:
         self.canvas.finish_gesture()
-        if self._history:
-            self._history.redo()
+        if history := self._to_redo:
+            history.redo()
+
+    @property
+    def _to_undo(self) -> History | None:
+        """Removals and decisions are undone only while nothing has been done since."""
+        project = self._session.history
+        return project if self._session.histories.is_latest(project) or not self.isVisible() else self._history
+
+    @property
+    def _to_redo(self) -> History | None:
+        project = self._session.history
+        return project if (self._undid_project_step and project.undone) or not self.isVisible() else self._history
 
     def _use_history(self, history: History | None) -> None:
         if self._history:
@@ -132,10 +150,10 @@ class Workspace(QWidget):
         self.step.reveal(subject)
 
     def _enable_actions(self) -> None:
-        tool, history = self.canvas.tool, self._history
+        tool, undoing, redoing = self.canvas.tool, self._to_undo, self._to_redo
         is_working = isinstance(tool, MaskTool) and bool(tool.mask.working_on)
-        self.undo.setEnabled(tool.has_clicks or is_working or bool(history and history.done))
-        self.redo.setEnabled(not (tool.has_clicks or is_working) and bool(history and history.undone))
+        self.undo.setEnabled(tool.has_clicks or is_working or bool(undoing and undoing.done))
+        self.redo.setEnabled(not (tool.has_clicks or is_working) and bool(redoing and redoing.undone))
         for each in self._on_clicks:
             each.setEnabled(tool.has_clicks)
         for each in self.tools.operations.values():
@@ -151,6 +169,7 @@ class Workspace(QWidget):
         self._use_history(None)
         self._controls.setCurrentWidget(self.step)
         self.tools.setVisible(isinstance(self.step, MaskStep))
+        self._review_strip.setVisible(isinstance(self.step, ResultStep))
         self._showing = self._session.workers.start(self._show(self.step))
 
     async def _show(self, step: StepPanel) -> None:
@@ -168,5 +187,6 @@ class Workspace(QWidget):
         if photo not in self._pictures:
             self._pictures[photo] = await session.workers.on_cpu(CanvasPicture.of, photo.pixels)
         self.canvas.original = self._pictures[photo]
-        self.canvas.show_picture(self.canvas.original)
+        if not (isinstance(step, ResultStep) and step.keeps_canvas):
+            self.canvas.show_picture(self.canvas.original)
         await step.enter(self.canvas.original)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from core.progress import Report, counting
 from studio.state.workers import Workers
 
 T = TypeVar("T")
@@ -20,6 +21,10 @@ class Chores(QObject):
         super().__init__()
         self._workers = workers
         self._task: asyncio.Task[None] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task is not None
 
     def start(self, chore: Callable[[], Awaitable[str]]) -> None:
         async def run() -> None:
@@ -36,9 +41,10 @@ class Chores(QObject):
             self._task.cancel()
 
     def counting(self, text: str, items: Sequence[T]) -> Iterator[T]:
-        for done, item in enumerate(items):
-            self.progressed.emit(f"{text} {done + 1} of {len(items)}", done, len(items))
-            yield item
+        return counting(self.progressed.emit, text, items)
+
+    async def in_background(self, work: Callable[[Report], T]) -> T:
+        return await self._workers.reporting(work, self.progressed.emit)
 
     def _end(self, _: object) -> None:
         self._task = None

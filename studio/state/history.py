@@ -85,6 +85,12 @@ class Histories(QObject):
         history.grew.connect(self._trim)
         return history
 
+    def is_latest(self, history: History) -> bool:
+        """Whether the last thing done in the project, and not undone, is in this history."""
+        return max(self._all, key=lambda each: each.done[-1].serial if each.done else -1) is history and bool(
+            history.done
+        )
+
     def _trim(self) -> None:
         while sum(history.weight for history in self._all) > self._allowance:
             kept = [history for history in self._all if history.weight]

@@ -16,7 +16,8 @@ from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
 from core.masks.layers import Layer, is_cut_out
 from core.masks.parts import Category
-from core.request import Dressing, Garment, Model, Request, in_wearing_order
+from core.project.making import wearable
+from core.request import Dressing, Garment, Model, Request
 from studio.pictures import to_image
 from studio.state.open_photo import OpenPhoto
 from studio.state.placements import Placing
@@ -80,16 +81,14 @@ class Pair(QObject):
 
     async def request(self) -> Request:
         """With the garments that are kept on, less any whose place this one or a newer one takes."""
-        outfit = [await self.dressing()]
-        for pair in reversed(await self._kept_on(self)):
-            if not (dressing := await pair.dressing()).replace.any():
+        own, kept_on = await self.dressing(), [await pair.dressing() for pair in await self._kept_on(self)]
+        for dressing in kept_on:
+            if not dressing.replace.any():
                 names = self.model.photo.name, dressing.garment.photo.name
                 self._workers.failed.emit("{} shows nothing for {} to replace, so it is left off.".format(*names))
-            elif not any(map(dressing.clashes_with, outfit)):
-                outfit.append(dressing)
         front = await self.model.mask(Layer.FRONT, self.category)
         model = Model(self.model.photo, self.model.parsing, front.committed).with_joints(self.pose.committed)
-        return Request(model, in_wearing_order(outfit))
+        return Request(model, wearable(own, kept_on))
 
     async def checked_request(self) -> Request:
         """Refuses a model that the prediction finds nothing to take off, until the user has marked something."""

@@ -40,6 +40,14 @@ class Predictor(QObject):
         self.parsed.emit(digest, parsing)
         return parsing
 
+    def parse(self, digest: str, photo: Photo) -> Parsing:
+        """`parsing`, for background work."""
+        return self._workers.on_main(self.parsing(digest, photo))
+
+    @property
+    def parser(self) -> str:
+        return self._predictions.parser
+
     def reload(self) -> bool:
         """Takes up what the project has learnt or forgotten. False if that is nothing."""
         predictions = Predictions(self._project)

@@ -8,22 +8,29 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from core.errors import StudioError
+from core.files import sweep_partial_files
 from core.images import Photo
 from core.masks.parts import Category
-from core.project.store import Entry, Project, Result, Role
+from core.project.lock import lock_project
+from core.project.results import Result
+from core.project.store import Entry, Project, Role
+from core.settings import Settings
 from studio.state.approvals import Approvals
 from studio.state.catalog import Catalog
 from studio.state.chores import Chores
 from studio.state.click_selector import ClickSelector
 from studio.state.history import Histories
-from studio.state.lock import lock_project
 from studio.state.memory import expect_masks_of
 from studio.state.open_photo import OpenPhoto
 from studio.state.pair import Pair
 from studio.state.photo_masks import PhotoMasks
 from studio.state.placements import Placements
 from studio.state.predictor import Predictor
+from studio.state.queue import Queue
+from studio.state.review import Review
 from studio.state.runner import Runner
+from studio.state.thumbnails import Thumbnails
+from studio.state.touch_ups import TouchUps
 from studio.state.workers import Workers
 
 _OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed; their masks and undo history stay
@@ -31,6 +38,7 @@ _OPEN_MEGAPIXELS = 150  # beyond this, the photos used longest ago are closed; t
 
 class Session(QObject):
     changed = Signal()  # the choice, or how much of it is ready
+    said = Signal(str)  # news that needs no answer
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -39,27 +47,35 @@ class Session(QObject):
         self.workers = Workers()
         self.chores, self.approvals = Chores(self.workers), Approvals(self.project, self.workers)
         self.predictor = Predictor(self.project, self.workers)
-        self.catalog = Catalog(self.project, self.workers, self.predictor)
-        self.runner = Runner(self.project, self.workers)
+        self.histories = Histories()
+        self.history = self.histories.new()  # of removals and of decisions on results
+        self.catalog = Catalog(self.project, self.workers, self.predictor, self.history)
+        self.review = Review(self.project, self.workers, self.catalog, self.history)
+        self.touch_ups = TouchUps(self.project, self.workers, self.catalog, self.review, self.histories)
+        self.thumbnails = Thumbnails(self.project, self.workers, self.catalog)
+        self.runner = Runner(self.project, self.workers, self.review)
+        self.queue = Queue(self.project, self.workers, self.catalog, self.predictor, self.runner)
+        self.settings = Settings()  # for Run, and for what is put in the queue
         self.selector = ClickSelector(self.workers)
         self.pair: Pair | None = None
         self.photos: dict[Role, Photo] = {}  # decoded, and perhaps still waiting for masks
         self.problems: dict[Role, str] = {}  # why a chosen photo cannot be opened
         self.kept_on = self.project.kept_on()  # digests of garments that are worn with the chosen one
         self._chosen = self.project.selection()
-        self._chosen_result: Result | None = None
+        self._chosen_result = ""
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
-        self._histories = Histories()
         self._masks: dict[str, PhotoMasks] = {}
-        self._placements = Placements(self.project, self.workers, self._histories)
+        self.placements = Placements(self.project, self.workers, self.histories)
         self.runner.ended.connect(self._prefer_newest_result)
         self.catalog.put_in.connect(self._after_put)
-        for role, listed in self.catalog.lists.items():
-            listed.rowsRemoved.connect(lambda _, row, __, role=role: self._keep_a_choice(role, row))
+        self.catalog.retouched.connect(self._follow_retouch)
+        self.review.revisited.connect(self.choose_result)
+        for role in Role:
             if entry := self.chosen(role):
                 self.choose(entry)
             self._keep_a_choice(role)
+        self.workers.start(self._start_up())
 
     def chosen(self, role: Role) -> Entry | None:
         entry = self.catalog.find(self._chosen.get(role))
@@ -71,7 +87,7 @@ class Session(QObject):
 
     def masks_of(self, digest: str) -> PhotoMasks:
         if digest not in self._masks:
-            self._masks[digest] = PhotoMasks(digest, self.project, self.workers, self._histories, self.approvals)
+            self._masks[digest] = PhotoMasks(digest, self.project, self.workers, self.histories, self.approvals)
         return self._masks[digest]
 
     @property
@@ -82,25 +98,26 @@ class Session(QObject):
     @property
     def result(self) -> Result | None:
         """The one that the user chose, or else the newest of the chosen pair."""
-        digests = tuple(self._chosen.get(role) for role in Role)
-        of_pair = (each for each in self.runner.results.items if (each.model, each.garment) == digests)
-        return self._chosen_result or next(of_pair, None)
+        of_pair = self.review.of_pair(*(self._chosen.get(role, "") for role in Role))
+        return self.review.known.get(self._chosen_result) or next(reversed(of_pair), None)
 
-    def choose_result(self, result: Result) -> None:
-        for entry in filter(None, map(self.catalog.find, (result.model, result.garment))):
-            self.choose(entry)
-        self._chosen_result = result
-        self.changed.emit()
+    def choose_result(self, result: Result | None) -> None:
+        for entry in filter(None, map(self.catalog.find, (result.model, result.garment) if result else ())):
+            self._choose(entry)
+        self._chosen_result = result.key if result else ""
+        self._update()
+
+    def dress_as(self, result: Result) -> None:
+        """Keeps on just what the result's outfit had, so that correcting and running it again gives that outfit."""
+        others = (
+            [digest for digest in result.sources[1:] if digest != result.garment] if len(result.sources) > 2 else []
+        )
+        for digest in {*self.kept_on, *others} - {result.garment}:
+            if (digest in others) != (digest in self.kept_on):
+                self.keep_on(digest, digest in others)
 
     def choose(self, entry: Entry) -> None:
-        self._chosen[entry.role], self._chosen_result = entry.digest, None
-        self.workers.save(self.project.save_selection, entry)
-        self._let_go(entry.role)
-        if known := self._open.get(entry.digest):
-            self._open.move_to_end(entry.digest)
-            self.photos[entry.role] = known.photo
-        else:
-            self._opening[entry.role] = self.workers.start(self._open_photo(entry))
+        self._choose(entry)
         self._update()
 
     def set_category(self, category: Category) -> None:
@@ -115,10 +132,9 @@ class Session(QObject):
         self._update()
 
     def run(self) -> None:
-        model, garment = (self.chosen(role) for role in Role)
-        if self.pair and model and garment:
-            self._chosen_result = None
-            self.runner.run(self.pair, model, garment)
+        if self.pair:
+            self._chosen_result = ""
+            self.runner.run(self.pair, self.settings)
 
     async def repredict(self) -> None:
         """After the project has learnt or forgotten. Other photos are predicted again when they are chosen."""
@@ -131,14 +147,26 @@ class Session(QObject):
         """Returns when every edit made so far is on the disk."""
         for masks in list(self._masks.values()):
             await masks.settled()
+        await self.touch_ups.settled()
         await self.workers.on_disk(lambda: None)
 
     async def close(self) -> None:
         self.selector.cancel_download()
         self.chores.cancel()
+        self.catalog.cancel()
         await self.settled()
         await self.workers.close()
-        self._lock.unlock()
+        self._lock.release()
+
+    def _choose(self, entry: Entry) -> None:
+        self._chosen[entry.role], self._chosen_result = entry.digest, ""
+        self.workers.save(self.project.save_selection, entry)
+        self._let_go(entry.role)
+        if known := self._open.get(entry.digest):
+            self._open.move_to_end(entry.digest)
+            self.photos[entry.role] = known.photo
+        else:
+            self._opening[entry.role] = self.workers.start(self._open_photo(entry))
 
     def _let_go(self, role: Role) -> None:
         self.photos.pop(role, None)
@@ -146,13 +174,26 @@ class Session(QObject):
         if opening := self._opening.pop(role, None):
             opening.cancel()
 
-    def _after_put(self, entry: Entry) -> None:
-        if self.chosen(entry.role) is None or (self.chosen(entry.role) == entry and entry.role in self.problems):
+    async def _start_up(self) -> None:
+        await self.catalog.check()
+        await self.queue.take_up()
+        for name in ("masks", "results", "inputs", "cache"):
+            await self.workers.in_background(sweep_partial_files, self.project.folder / name)
+
+    def _after_put(self, entries: list[Entry], row_left: int) -> None:
+        for role in Role:
+            self._keep_a_choice(role, row_left)
+            if role in self.problems and (entry := self.chosen(role)) and any(entry is each for each in entries):
+                self.choose(entry)
+
+    def _follow_retouch(self, old: str, new: str) -> None:
+        self.kept_on = [new if digest == old else digest for digest in self.kept_on]
+        if old in self._chosen.values() and (entry := self.catalog.find(new)):
             self.choose(entry)
 
     def _prefer_newest_result(self, result: Result | None) -> None:
-        if result:
-            self._chosen_result = None
+        if result and (result.model, result.garment) == tuple(map(self._chosen.get, Role)):
+            self._chosen_result = ""
 
     def _keep_a_choice(self, role: Role, row: int = 0) -> None:
         if self.chosen(role):
@@ -170,6 +211,7 @@ class Session(QObject):
             await self._parse_and_open(entry, photo)
         except StudioError as error:
             self.problems[entry.role] = str(error)
+            self.workers.start(self.catalog.check())
         self._update()
 
     async def _parse_and_open(self, entry: Entry, photo: Photo) -> OpenPhoto:
@@ -197,7 +239,7 @@ class Session(QObject):
         return pairs
 
     def _pair(self, model: OpenPhoto, garment: OpenPhoto, category: Category) -> Pair:
-        placing = self._placements.of(model.digest, garment.digest, category)
+        placing = self.placements.of(model.digest, garment.digest, category)
         return Pair(model, garment, category, placing, self._kept_pairs, self.workers)
 
     def _update(self) -> None:

@@ -1,92 +1,67 @@
-"""A list of pictures whose thumbnails load only when they are shown."""
+"""Thumbnails, which load only when they are shown."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QPixmapCache
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QImage, QPixmap
-
+from core.arrays import resize, size_of
 from core.errors import StudioError
-from core.images import load_photo
+from core.project.results import Result
+from core.project.store import Entry, Project
+from core.project.thumbnails import thumbnail
 from studio.pictures import to_image
+from studio.state.catalog import Catalog
 from studio.state.workers import Workers
 
-THUMBNAIL_SIDE = 240  # sharp at 200% scaling
-_KEPT_THUMBNAILS = 1000
-Index = QModelIndex | QPersistentModelIndex
+_MOST_WAITING = 300  # those asked for before that have been scrolled past
+_SCREENFULS = 2  # kept in memory
 
 
-class Pictured(Protocol):
-    @property
-    def path(self) -> Path: ...
+class Thumbnails(QObject):
+    loaded = Signal()
 
-    @property
-    def name(self) -> str: ...
-
-
-Item = TypeVar("Item", bound=Pictured)
-
-
-class PictureList(QAbstractListModel, Generic[Item]):
-    def __init__(self, workers: Workers, items: list[Item]) -> None:
+    def __init__(self, project: Project, workers: Workers, catalog: Catalog) -> None:
         super().__init__()
-        self.items = items
-        self._workers = workers
-        self._thumbnails: dict[Path, QPixmap] = {}
-        self._wanted: list[Path] = []
+        self._project, self._workers, self._catalog = project, workers, catalog
+        self._waiting: dict[str, tuple[Entry | Result, QSize]] = {}
+        self._is_loading = False
+        self._unreadable: set[str] = set()
+        catalog.put_in.connect(lambda *_: self._unreadable.clear())
+        screens = (screen.size() * screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        kilobytes = max((size.width() * size.height() * 4 * _SCREENFULS // 1024 for size in screens), default=0)
+        QPixmapCache.setCacheLimit(max(QPixmapCache.cacheLimit(), kilobytes))
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.items)
+    def of(self, item: Entry | Result, room: QSize) -> QPixmap | None:
+        """`room` is in the screen's own dots."""
+        key, found = f"{item.picture_key} {room.width()}", QPixmap()
+        if QPixmapCache.find(key, found):
+            return found
+        if key not in self._unreadable:
+            self._waiting.pop(key, None)
+            self._waiting[key] = item, room
+            if len(self._waiting) > _MOST_WAITING:
+                del self._waiting[next(iter(self._waiting))]
+            if not (self._is_loading or self._workers.closing.is_set()):
+                self._is_loading = True
+                self._workers.start(self._load())
+        return None
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        item = self.items[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return item.name
-        return self._thumbnail(item.path) if role == Qt.ItemDataRole.DecorationRole else None
+    async def _load(self) -> None:
+        """One at a time, and newest first, since that is on screen."""
+        try:
+            while self._waiting:
+                key, (item, room) = self._waiting.popitem()
+                try:
+                    QPixmapCache.insert(
+                        key, QPixmap.fromImage(await self._workers.in_background(self._read, item, room))
+                    )
+                except StudioError:
+                    self._unreadable.add(key)  # choosing it says why
+                self._waiting.pop(key, None)
+                self.loaded.emit()
+        finally:
+            self._is_loading = False
 
-    def row_where(self, test: Callable[[Item], bool]) -> int | None:
-        return next((row for row, item in enumerate(self.items) if test(item)), None)
-
-    def insert(self, row: int, item: Item) -> None:
-        self.beginInsertRows(QModelIndex(), row, row)
-        self.items.insert(row, item)
-        self.endInsertRows()
-
-    def replace(self, row: int, item: Item) -> None:
-        self.items[row] = item
-        self.dataChanged.emit(self.index(row), self.index(row))
-
-    def sort_by(self, key: Callable[[Item], float]) -> None:
-        self.beginResetModel()
-        self.items.sort(key=key)
-        self.endResetModel()
-
-    def remove(self, row: int) -> None:
-        self.beginRemoveRows(QModelIndex(), row, row)
-        self._thumbnails.pop(self.items.pop(row).path, None)
-        self.endRemoveRows()
-
-    def _thumbnail(self, path: Path) -> QPixmap | None:
-        if path not in self._thumbnails and path not in self._wanted:
-            self._wanted.append(path)
-            if len(self._wanted) == 1:
-                self._workers.start(self._load_wanted())
-        return self._thumbnails.get(path)
-
-    async def _load_wanted(self) -> None:
-        """One at a time, which leaves a thread free for dragging; newest first, since that is on screen."""
-        while self._wanted:
-            path = self._wanted[-1]
-            self._thumbnails[path] = QPixmap.fromImage(await self._workers.on_cpu(_read_thumbnail, path))
-            self._wanted.remove(path)
-            if len(self._thumbnails) > _KEPT_THUMBNAILS:
-                del self._thumbnails[next(iter(self._thumbnails))]
-            self.dataChanged.emit(self.index(0), self.index(len(self.items) - 1), [Qt.ItemDataRole.DecorationRole])
-
-
-def _read_thumbnail(path: Path) -> QImage:
-    try:
-        return to_image(load_photo(path, THUMBNAIL_SIDE).pixels)
-    except StudioError:
-        return QImage()  # choosing the photo says why
+    def _read(self, item: Entry | Result, room: QSize) -> QImage:
+        pixels = thumbnail(self._project, item, self._catalog.known)
+        size = QSize(*size_of(pixels)).scaled(room, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+        return to_image(resize(pixels, (size.width(), size.height())))

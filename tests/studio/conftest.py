@@ -22,6 +22,8 @@ def play(qapp, tmp_path, monkeypatch):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr("studio.places.sample_project", lambda: tmp_path / "Sample catalog")
+    monkeypatch.setattr("studio.places.own_presets", lambda: tmp_path / "presets.json")
+    monkeypatch.setattr("studio.state.doubts.QUIET_SECONDS", 1e6)  # or every test would predict every sample
     with QEventLoop(qapp) as loop:
         asyncio.set_event_loop(loop)
         yield loop.run_until_complete
@@ -62,7 +64,7 @@ class User:
 
     async def pick(self, role, name):
         gallery = self.window.photos[role].gallery
-        index = gallery.model().index(gallery.model().row_where(lambda entry: entry.name == name))
+        index = gallery.model().index([entry.name for entry in gallery.listed.items].index(name))
         gallery.scrollTo(index)
         self.qtbot.mouseClick(gallery.viewport(), LEFT, pos=gallery.visualRect(index).center())
         await self.settle()

@@ -108,6 +108,6 @@ def test_with_no_download_the_window_works_and_says_so(play, studio, monkeypatch
             await user.press("Ctrl+Return")
             await user.settle()
             assert user.session.result
-            assert not (user.session.project.folder / "cache").exists()
+            assert not list(user.session.project.folder.glob("cache/*.npz"))
 
     play(job())

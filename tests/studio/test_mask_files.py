@@ -8,10 +8,10 @@ from pycocotools.coco import COCO
 
 from core.files import file_digest
 from core.images import load_mask, save_image
+from core.project.lock import lock_project
 from core.project.predictions import learnt_weights_path
 from core.project.store import Entry, Project, Role
 from studio.cli import main
-from studio.state.lock import lock_project
 
 SIZE = (900, 1200)
 RING = np.zeros(SIZE[::-1], np.uint8)
@@ -117,7 +117,7 @@ def test_an_import_names_what_it_cannot_use_and_keeps_corrections(new_project, t
         assert np.array_equal(project.correction(model, layer, SIZE), load_mask(folder / "Größe 1.5.png", SIZE))
     held = lock_project(project)
     assert "open in another window" in tryon("import-masks", project.folder, folder)
-    held.unlock()
+    held.release()
     assert "is not a project" in tryon("import-masks", tmp_path / "typo", folder)
     assert not (tmp_path / "typo").exists()
 

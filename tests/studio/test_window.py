@@ -100,16 +100,16 @@ def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkey
             await until(lambda: isinstance(user.canvas.tool, Wipe))
             assert max(user.sees((400, 900))) < 120 < min(user.sees((520, 900)))
 
-            user.click(window.results.export)
+            user.click(window.results.exports.one)
             await user.answer_dialog(tmp_path / "exported.png")
             assert np.array_equal(load_photo(tmp_path / "exported.png").pixels, result)
             (tmp_path / "set").mkdir()
-            user.click(window.results.export_all)
+            await user.press("Ctrl+Shift+E")
             await user.answer_dialog(tmp_path / "set")
             assert [path.name for path in (tmp_path / "set").iterdir()] == ["riviera-tee_umber-in-white-tank.png"]
             await user.press("Ctrl+Return")
             await user.settle()
-            assert session.result is session.runner.results.items[0]
+            assert session.result is list(session.review.known.values())[1]
             assert "last change" not in window.status.hint.text()
             assert window.notice.isHidden()
 
@@ -233,7 +233,7 @@ def test_a_result_says_when_it_is_out_of_date_and_outlives_its_photos(play, stud
             await user.press("4")
             await user.settle()
             assert "before your last change" in user.window.status.hint.text()
-            user.session.catalog.remove(user.session.chosen(Role.MODEL))
+            user.session.catalog.set_removed([user.session.chosen(Role.MODEL)], True)
             user.window.results.gallery.picked.emit(0)
             await user.settle()
             assert user.canvas.picture is not None

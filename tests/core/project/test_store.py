@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.catalog.importing import add_samples
 from core.errors import StudioError
 from core.files import file_digest
 from core.fit.corners import Corners
 from core.fit.pins import Pin
 from core.fit.placement import Placement
 from core.images import load_photo, save_image
-from core.project.export import export_result, export_set
-from core.project.importing import add_samples
 from core.project.store import DATABASE, Entry, Project, Role
 
 
@@ -46,7 +45,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
     assert project.kept_on() == [garment.digest]
     assert project.joints(model.digest)[12] == (52, 108)
     assert project.approvals() == [(model.digest, "replace-upper")]
-    (result,) = project.results()
+    (result,) = project.results.all()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
     assert result.flag == "The model is seated."
 
@@ -61,7 +60,7 @@ def test_the_sample_catalog_is_sorted_into_models_and_garments(tmp_path):
 def test_a_newer_format_is_refused_untouched(tmp_path):
     Project(tmp_path)
     with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = (tmp_path / DATABASE).read_bytes()
     with pytest.raises(StudioError, match="newer"):
         Project(tmp_path)
@@ -91,15 +90,3 @@ def test_a_changed_photo_is_not_given_its_old_masks(tmp_path):
     save_image(added.path, shade(9))
     with pytest.raises(StudioError, match=r"a\.png has changed"):
         added.load()
-
-
-def test_export_takes_each_pairs_newest_result_and_overwrites_nothing(tmp_path, request_for):
-    project = Project(tmp_path / "project")
-    model, garment = entry(tmp_path, "O'Neil.png", Role.MODEL), entry(tmp_path, "riviera-tee.png", Role.GARMENT, 1)
-    project.save_entry(model)
-    results = [project.add_result(model, garment, request_for(), shade(value)) for value in (10, 20)]
-    written = [path for _ in range(2) for path in export_set(project.results(), tmp_path / "out")]
-    assert [path.name for path in written] == ["riviera-tee_O'Neil.png", "riviera-tee_O'Neil-2.png"]
-    assert np.array_equal(load_photo(written[0]).pixels, shade(20))
-    with pytest.raises(StudioError, match="will not be overwritten"):
-        export_result(project, results[0], model.path)

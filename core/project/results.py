@@ -1,0 +1,138 @@
+"""A project's results. A picture is written before its row, so a half-written file is never listed."""
+
+import hashlib
+from collections.abc import Container, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from core.arrays import Pixels
+from core.images import save_image
+from core.project.database import Database
+
+
+class Decision(StrEnum):
+    NONE = ""
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Result:
+    key: str
+    folder: Path
+    model: str  # the digests that its photos have now
+    garment: str
+    name: str
+    edits: str  # Request.edits_digest
+    flag: str  # why it needs a close look, or empty
+    made: str  # in UTC
+    sources: tuple[str, ...]  # the digests that its photos had: the model, then the outfit from the inside out
+    decision: Decision = Decision.NONE
+    removed: bool = False
+    touched: str = ""  # stands for its touch-ups, if it has any
+
+    @property
+    def path(self) -> Path:
+        """Of the picture as it was made."""
+        return self.folder / f"{self.key}.png"
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    @property
+    def picture_key(self) -> str:
+        """Changes whenever the picture does."""
+        return f"{self.key}-{self.touched}" if self.touched else self.key
+
+    @property
+    def look(self) -> tuple[str, str, str]:
+        """The same for all versions of one outfit on one model."""
+        return self.model, self.garment, self.name if len(self.sources) > 2 else ""
+
+    def is_out_of_date(self, digests: Container[str]) -> bool:
+        """Whether a photo that it was made from has changed. `digests` are those of the project's photos."""
+        return any(source not in digests for source in self.sources)
+
+
+def touch_key(strokes: str) -> str:
+    return hashlib.sha256(strokes.encode()).hexdigest()[:12] if strokes else ""
+
+
+class Results:
+    def __init__(self, database: Database) -> None:
+        self.folder, self._database = database.path.parent / "results", database
+
+    def all(self) -> list[Result]:
+        """Oldest first, with the removed ones."""
+        return self._where("1 ORDER BY rowid")
+
+    def made_by(self, recipe_key: str) -> Result | None:
+        found = self._where("id IN (SELECT id FROM recipes WHERE key = ?) AND NOT removed", recipe_key)
+        return next((result for result in found if result.path.exists()), None)
+
+    def add(self, result: Result, pixels: Pixels, settings: str, recipe: str, recipe_key: str) -> None:
+        save_image(result.path, pixels)
+        described = result.model, result.garment, result.name, result.edits, result.flag, result.made
+        with self._database.transaction() as database:
+            database.execute(
+                "INSERT INTO results (id, model, garment, name, edits, flag, made, sources, settings) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (result.key, *described, " ".join(result.sources), settings),
+            )
+            database.execute("INSERT INTO recipes VALUES (?, ?, ?)", (result.key, recipe_key, recipe))
+
+    def save_state(self, *results: Result) -> None:
+        """Their decisions, and whether they are removed."""
+        with self._database.transaction() as database:
+            states = ((result.decision, result.removed, result.key) for result in results)
+            database.executemany("UPDATE results SET verdict = ?, removed = ? WHERE id = ?", states)
+
+    def recipe(self, result: Result) -> str:
+        """JSON. Empty for a result of format 1."""
+        return self._text("SELECT recipe FROM recipes WHERE id = ?", result)
+
+    def strokes(self, result: Result) -> str:
+        """JSON. Empty unless it is touched up."""
+        return self._text("SELECT strokes FROM touch_ups WHERE id = ?", result)
+
+    def save_strokes(self, result: Result, strokes: str) -> None:
+        with self._database.transaction() as database:
+            database.execute("REPLACE INTO touch_ups VALUES (?, ?)", (result.key, strokes))
+            database.execute("UPDATE results SET touched = ? WHERE id = ?", (touch_key(strokes), result.key))
+
+    def delete(self, results: Iterable[Result]) -> None:
+        keys = {result.key for result in results}
+        with self._database.transaction() as database:
+            for table in ("results", "recipes", "touch_ups"):
+                database.executemany(f"DELETE FROM {table} WHERE id = ?", ((key,) for key in keys))
+        for path in self.folder.glob("*.png"):
+            if path.stem.partition("-")[0] in keys:
+                with suppress(OSError):  # nothing lists it any more
+                    path.unlink()
+
+    def _text(self, query: str, result: Result) -> str:
+        return next((text for (text,) in self._database.run(query, result.key)), "")
+
+    def _where(self, condition: str, *values: str) -> list[Result]:
+        columns = "id, model, garment, name, edits, flag, made, sources, verdict, removed, touched"
+        rows = self._database.run(f"SELECT {columns} FROM results WHERE {condition}", *values)
+        return [
+            Result(
+                key,
+                self.folder,
+                model,
+                garment,
+                name,
+                edits,
+                flag,
+                made,
+                tuple(sources.split()),
+                Decision(verdict),
+                bool(removed),
+                touched,
+            )
+            for key, model, garment, name, edits, flag, made, sources, verdict, removed, touched in rows
+        ]

@@ -1,0 +1,81 @@
+"""The part of a collection that a gallery shows, in order."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
+
+from core.files import folded
+from core.project.results import Result
+from core.project.store import Entry
+
+Index = QModelIndex | QPersistentModelIndex
+Item = TypeVar("Item", Entry, Result)
+
+
+class PictureList(QStringListModel, Generic[Item]):
+    """An item that changes keeps its place until `refresh`, so that nothing jumps from under the user.
+
+    The strings are blanks. They let Qt count the rows, which it does once for each row, without calling Python.
+    """
+
+    refreshing = Signal()
+    refreshed = Signal()
+
+    def __init__(self, source: Callable[[], Iterable[Item]], words: Callable[[Item], str]) -> None:
+        super().__init__()
+        self.items: list[Item] = []
+        self.search = ""
+        self.tests: list[Callable[[Item], object]] = []
+        self.shows_removed = False
+        self.order: Callable[[Item], Any] | None = None  # None keeps the source's
+        self._source: Callable[[], Iterable[Item]] = source
+        self._words: Callable[[Item], str] = words
+        self._rows: dict[str, int] | None = None
+        self.refresh()
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        is_named = role == Qt.ItemDataRole.DisplayRole and index.row() < len(self.items)
+        return self.items[index.row()].label if is_named else None
+
+    def row_of(self, key: str) -> int | None:
+        if self._rows is None:
+            self._rows = {item.key: row for row, item in enumerate(self.items)}
+        return self._rows.get(key)
+
+    def refresh(self) -> None:
+        self.refreshing.emit()
+        items, before = self._wanted(self._source()), len(self.items)
+        self.items, self._rows = sorted(items, key=self.order) if self.order else items, None
+        # Not a reset, which would scroll to the top.
+        if len(items) < before:
+            self.removeRows(len(items), before - len(items))
+        elif len(items) > before:
+            self.insertRows(before, len(items) - before)
+        self.refreshed.emit()
+
+    def put(self, items: list[Item]) -> None:
+        """Takes up new items, and changes to those that it shows."""
+        new = []
+        for item in items:
+            if (row := self.row_of(item.key)) is None:
+                new.append(item)
+            else:
+                self.items[row] = item
+        if not (new := self._wanted(new)):
+            return
+        if self.order and len(new) > 1:
+            self.refresh()
+            return
+        row = bisect_left(self.items, self.order(new[0]), key=self.order) if self.order else len(self.items)
+        self.items[row:row], self._rows = new, None
+        self.insertRows(row, len(new))
+
+    def _wanted(self, items: Iterable[Item]) -> list[Item]:
+        wanted = [item for item in items if item.removed == self.shows_removed]
+        for word in folded(self.search).split():
+            wanted = [item for item in wanted if word in self._words(item)]
+        for test in self.tests:
+            wanted = list(filter(test, wanted))
+        return wanted
