@@ -39,10 +39,6 @@ class Result:
         return self.folder / f"{self.key}.png"
 
     @property
-    def label(self) -> str:
-        return self.name
-
-    @property
     def picture_key(self) -> str:
         """Changes whenever the picture does."""
         return f"{self.key}-{self.touched}" if self.touched else self.key

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -39,6 +39,11 @@ class FormDialog(QDialog):
         layout.addLayout(self.columns, 1)
         layout.addSpacing(6)
         layout.addWidget(buttons)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # Qt leaves no room for a paragraph that has grown
+            self.setMinimumHeight(max(self.heightForWidth(self.width()), self.minimumSizeHint().height()))
+        return super().event(event)
 
 
 async def answer(dialog: QDialog) -> int:

@@ -161,7 +161,7 @@ class _Tile(QStyledItemDelegate):
         font.setPointSizeF(font.pointSizeF() * 0.88)
         painter.setFont(font)
         name = painter.fontMetrics().elidedText(
-            " ".join(item.label.split()), Qt.TextElideMode.ElideRight, frame.width()
+            " ".join(index.data().split()), Qt.TextElideMode.ElideRight, frame.width()
         )
         painter.drawText(QRect(frame.left(), frame.bottom() + 4, frame.width(), 16), Qt.AlignmentFlag.AlignCenter, name)
         if badge:

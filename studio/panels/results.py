@@ -33,7 +33,7 @@ class ResultsPanel(QWidget):
         self._title = label(style="heading")
         self.gallery = Gallery(self._listed, session.thumbnails, "results", "Results appear here after you press Run.")
         self.gallery.badge_of = self._badge
-        self.gallery.details_of = lambda result: [result.name, result.flag]
+        self.gallery.details_of = lambda result: [self._review.label(result), result.flag]
         self.gallery.picked.connect(self._open)
         self.gallery.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.gallery.customContextMenuRequested.connect(self._show_menu)
@@ -76,7 +76,7 @@ class ResultsPanel(QWidget):
         orders = {
             "Doubtful First": review.doubtful_first,
             "Newest First": review.newest_first,
-            "By Name": lambda result: result.name.casefold(),
+            "By Name": lambda result: review.label(result).casefold(),
         }
         return Finder(self._listed, "results", [states], orders)
 

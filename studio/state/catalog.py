@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -31,7 +32,9 @@ class Catalog(QObject):
         self._project, self._workers, self._predictor, self._history = project, workers, predictor, history
         self.known = {entry.digest: entry for entry in project.entries(with_removed=True)}
         self.missing: set[str] = set()
-        self.lists = {role: PictureList(partial(self._of_role, role), lambda entry: entry.words) for role in Role}
+        self.lists = {
+            role: PictureList(partial(self._of_role, role), attrgetter("label"), attrgetter("words")) for role in Role
+        }
         self.agrees: Callable[[str], Awaitable[bool]] | None = None  # asks the user about a download
         self._importing, self._checking = asyncio.Lock(), asyncio.Lock()
         self._imports: set[asyncio.Task[None]] = set()

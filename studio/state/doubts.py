@@ -92,6 +92,8 @@ class Doubts(QObject):
             self._is_behind, waiting = False, self._unpredicted()
             for done, entry in enumerate(waiting):
                 while not session.workers.idle:
+                    if session.queue.tally.waiting and not session.queue.paused:
+                        self.progressed.emit(0)
                     await asyncio.sleep(_BREATH)
                 if session.catalog.find(entry.digest) and not self._is_predicted(entry):
                     self.progressed.emit(len(waiting) - done)

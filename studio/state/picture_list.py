@@ -23,7 +23,9 @@ class PictureList(QStringListModel, Generic[Item]):
     refreshing = Signal()
     refreshed = Signal()
 
-    def __init__(self, source: Callable[[], Iterable[Item]], words: Callable[[Item], str]) -> None:
+    def __init__(
+        self, source: Callable[[], Iterable[Item]], label: Callable[[Item], str], words: Callable[[Item], str]
+    ) -> None:
         super().__init__()
         self.items: list[Item] = []
         self.search = ""
@@ -32,12 +34,13 @@ class PictureList(QStringListModel, Generic[Item]):
         self.order: Callable[[Item], Any] | None = None  # None keeps the source's
         self._source: Callable[[], Iterable[Item]] = source
         self._words: Callable[[Item], str] = words
+        self.label: Callable[[Item], str] = label
         self._rows: dict[str, int] | None = None
         self.refresh()
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         is_named = role == Qt.ItemDataRole.DisplayRole and index.row() < len(self.items)
-        return self.items[index.row()].label if is_named else None
+        return self.label(self.items[index.row()]) if is_named else None
 
     def row_of(self, key: str) -> int | None:
         if self._rows is None:

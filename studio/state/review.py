@@ -31,7 +31,7 @@ class Review(QObject):
         self._of_photo: defaultdict[str, list[str]] = defaultdict(list)
         for result in project.results.all():
             self._note(result)
-        self.listed = PictureList(self.known.values, self._words)
+        self.listed = PictureList(self.known.values, self.label, self._words)
         catalog.retouched.connect(self._follow_retouch)
 
     def of_pair(self, model: str, garment: str) -> list[Result]:
@@ -44,6 +44,10 @@ class Review(QObject):
     def has_result(self, photo: str) -> bool:
         """One that is not rejected."""
         return any(not each.removed and each.decision is not Decision.REJECTED for each in self._made_with(photo))
+
+    def label(self, result: Result) -> str:
+        garment, model = map(self._catalog.known.get, (result.garment, result.model))
+        return f"{garment.sku} on {model.name}" if garment and garment.sku and model else result.name
 
     def is_out_of_date(self, result: Result) -> bool:
         return result.is_out_of_date(self._catalog.known)
