@@ -3,15 +3,16 @@
 import cv2
 import numpy as np
 
-from core.arrays import Pixels, Size, blur, coverage, grow, mix, ramp, resize, size_of, spread, to_bytes
+from core.arrays import Pixels, Size, blur, coverage, distance_to, grow, mix, ramp, resize, size_of, spread, to_bytes
 from core.errors import StudioError
 from core.images import Photo
 from core.masks.layers import worn_mask
 from core.masks.parts import Parsing, Part
 from core.settings import PredictorName
 
-_FRINGE = 0.008  # of the longer side: how far hair and cloth may stray outside the predicted outline
-_LIKE_BACKDROP = (9, 45)  # levels of difference from it, over which a stray pixel goes from backdrop to person
+# What the predicted outline misses is kept if it is near and unlike the backdrop: faint hair just beside it, and an
+# earring further off. Each is a distance as a share of the longer side, and the range of differences in level.
+_STRAYS = ((0.008, (9, 45)), (0.03, (60, 100)))
 
 
 def whitened(photo: Photo, parsing: Parsing) -> Pixels:
@@ -19,15 +20,20 @@ def whitened(photo: Photo, parsing: Parsing) -> Pixels:
     if parsing.predictor is not PredictorName.ACCURATE:
         raise StudioError(f"{photo.name} cannot get a white backdrop until the accurate mask finder is downloaded.")
     person = worn_mask(photo, parsing, *(part for part in Part if part is not Part.BACKGROUND))
-    figure, fringe = resize(person, parsing.size) > 127, _FRINGE * max(parsing.size)
+    figure, side = resize(person, parsing.size) > 127, max(parsing.size)
     if not figure.any():
         raise StudioError(f"{photo.name} shows nobody, so its backdrop cannot be found.")
-    near = grow(figure, fringe)
-    backdrop = resize(to_bytes(spread(resize(photo.pixels, parsing.size), ~near)), photo.size)
-    difference = cv2.absdiff(photo.pixels, backdrop).max(axis=2)
-    stray = ramp(difference, *_LIKE_BACKDROP) * resize(ramp(blur(near, fringe / 3), 0.5, 0.95), photo.size)
-    sure = resize(ramp(blur(coverage(person, parsing.size), 1.2), 0.5, 0.98), photo.size)
-    opacity = np.maximum(sure, stray)
+    distance, small = distance_to(figure) / side, resize(photo.pixels, parsing.size)
+    is_backdrop = distance > _STRAYS[0][0]
+    backdrop = to_bytes(spread(small, is_backdrop))
+    is_backdrop &= cv2.absdiff(small, cv2.medianBlur(backdrop, 15)).max(axis=2) < _STRAYS[0][1][1]
+    backdrop = resize(to_bytes(spread(small, is_backdrop)), photo.size)
+    difference = cv2.absdiff(photo.pixels, backdrop).max(axis=2).astype(np.float32)
+    opacity = resize(ramp(blur(coverage(person, parsing.size), 1.2), 0.5, 0.98), photo.size)
+    for reach, levels in _STRAYS:
+        opacity = np.maximum(
+            opacity, ramp(difference, *levels) * resize(ramp(distance, reach, 0.6 * reach), photo.size)
+        )
     # Where hair lets the backdrop through, the backdrop's share of the colour is lifted to white.
     lifted = mix(cv2.add(photo.pixels, 255 - backdrop), photo.pixels, opacity)
     return mix(np.full_like(lifted, 255), lifted, np.minimum(3 * opacity, 1))

@@ -6,14 +6,15 @@ import numpy as np
 from core.arrays import Flags, Floats, Mask, Pixels, Size, grow, resize, size_of, size_within
 from core.fit.draft import Draft, draft_outfit
 from core.fit.hard_poses import hard_pose
+from core.masks.parts import CLOTHES, Category
 from core.request import Request
 
 DRIFT = "The garment's colour differs from its photo."
 LEFTOVERS = "Some of the old garment seems to be left."
 
 _SIDE = 384
-_MOST_DRIFT = 6.0  # CIELAB distance, with lightness at half weight since shading changes it
-_MOST_LEFT = 0.015  # of the old garment's area
+_MOST_DRIFT = 5.0  # CIELAB distance, with lightness at half weight since shading changes it
+_MOST_LEFT = 0.006  # of the old garment's area
 _BINS = 24
 _SAMPLES = 600
 
@@ -52,10 +53,13 @@ def leftover_share(request: Request, draft: Draft, result: Pixels) -> float:
     old = np.logical_or.reduce([_flags(mask, size) for mask in taken_off]) if taken_off else None
     if old is None or not (core := grow(old, -2)).any() or (near := grow(old, 0.05 * _SIDE)).all():
         return 0
+    kinds = [dressing.garment.category for dressing in request.outfit]
+    parts = CLOTHES if Category.DRESS in kinds else [kind.part for kind in kinds]
     before, after = _bins(model.photo.pixels, size), _bins(result, size)
-    in_old, elsewhere = _histogram(before[core]), _histogram(before[~near])
+    front, worn = _flags(model.front, size) & ~old, resize(model.parsing.where(*parts).view(np.uint8) * 255, size) > 127
+    in_old, elsewhere = _histogram(before[core]), _histogram(before[~(near | front | worn)])
     is_telltale = (in_old > 0.002 * core.sum()) & (in_old > 4 * elsewhere)
-    kept = grow(_flags(draft.cloth, size) | _flags(draft.skin, size) | _flags(model.front, size) & ~old, 1)
+    kept = grow(_flags(draft.cloth, size) | front, 1)
     is_unchanged = np.linalg.norm(_colours(result, size) - _colours(model.photo.pixels, size), axis=2) < 6
     left = near & ~kept & is_unchanged & is_telltale[after]
     return float(grow(grow(left, -1.5), 1.5).sum() / old.sum())

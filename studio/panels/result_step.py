@@ -1,6 +1,7 @@
 """Step 4: watch a run; then compare its result with the photo or another version, and touch it up."""
 
 from datetime import UTC, datetime
+from textwrap import shorten
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
@@ -114,7 +115,7 @@ class ResultStep(StepPanel):
             else ""
         )
         decision = result.decision.title() if result else ""
-        lines = [entry.label, entry.title] if entry else []
+        lines = [shorten(text, 48, placeholder="…") for text in (entry.label, entry.title)] if entry else []
         strip.about.setText("\n".join(filter(None, [*lines, ", ".join(filter(None, [version, decision]))])))
         for each in (*strip.brushes.values(), *strip.corrections, strip.details, self.compare):
             each.setEnabled(result is not None)
