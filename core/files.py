@@ -56,8 +56,8 @@ def file_stamp(path: Path) -> str:
 
 
 def folded(name: str) -> str:
-    """Equal for names that Windows or macOS take for the same."""
-    return unicodedata.normalize("NFC", name.upper().casefold())
+    """Equal for names that look the same, or that Windows or macOS take for the same."""
+    return unicodedata.normalize("NFKC", name.upper().casefold())
 
 
 def file_digest(path: Path) -> str:

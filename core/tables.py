@@ -72,7 +72,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
     with CalamineWorkbook.from_path(path) as book:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             place = f"{path.name}, {name}, row" if len(names) > 1 else f"{path.name}, row"
             yield place, enumerate(([_as_text(cell) for cell in row] for row in rows), 1)
 
@@ -108,6 +108,6 @@ def _headings(cells: list[str]) -> list[str]:
 
 def _trimmed(cell: str) -> str:
     """Without spaces, nor the marks with which spreadsheets keep leading zeros: ="007" and '007."""
-    text = cell.strip().strip("\ufeff\u200b")
+    text = cell.replace("\xa0", " ").strip("\ufeff\u200b\0").strip()
     kept = re.fullmatch(r"=\"(.*)\"|'(\d.*)", text)
     return (kept[1] or kept[2] or "") if kept else text

@@ -235,3 +235,7 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="tryon")
     except StudioError as error:
         sys.exit(str(error))
+    except UnicodeEncodeError as error:
+        sys.exit(
+            f"{error.object!a} cannot be a file's name in this system's encoding, {error.encoding}: use a UTF-8 locale."
+        )

@@ -91,12 +91,7 @@ class Import:
         new = [path for path in photos if self._role_of(path, role, path in chosen) is not Role.MODEL]
         matches = match(products, [*new, *old] if products else [])
         self._problems += matches.problems
-        self.online = [product for product in matches.unmatched if product.is_online]
-        self._problems += [
-            f"{product.place}: no photo is called {product.file_name or product.label}."
-            for product in matches.unmatched
-            if not product.is_online
-        ]
+        self.online = matches.online
         try:
             for path in counting(report, "Adding photo", list(photos | dict.fromkeys(matches.of_photo))):
                 with self._noting_failure("Not added"):

@@ -14,7 +14,7 @@ from core.files import folded, safe_stem
 @dataclass
 class Matches:
     of_photo: dict[Path, Product] = field(default_factory=dict)  # each product's first SKU is the photo's
-    unmatched: list[Product] = field(default_factory=list)
+    online: list[Product] = field(default_factory=list)  # with no photo here, but a URL
     problems: list[str] = field(default_factory=list)
 
 
@@ -28,7 +28,7 @@ def local_path(product: Product) -> Path | None:
 
 
 def match(products: list[Product], photos: Iterable[Path]) -> Matches:
-    matches, found = Matches(), set[Product]()
+    matches, found, ambiguous = Matches(), set[Product](), set[Product]()
     left = dict.fromkeys(photos)
 
     def give(path: Path, product: Product, sku: str = "") -> None:
@@ -46,6 +46,8 @@ def match(products: list[Product], photos: Iterable[Path]) -> Matches:
         for name, (product, *rivals) in named.items():
             if len(paths := photos_named.get(name, [])) == 1 and not rivals:
                 give(paths[0], product, _with_zeros(product, paths[0]))
+            elif paths:
+                ambiguous.update((product, *rivals))
 
     by_name(lambda product: str(local_path(product) or ""), os.path.normpath)
     by_name(lambda product: product.file_name, lambda path: path.name)
@@ -63,11 +65,14 @@ def match(products: list[Product], photos: Iterable[Path]) -> Matches:
                     give(path, product, start if sku.isdecimal() and start.endswith(sku) else sku)
                 break
     pictured = {product.style for product in found if product.style}
-    matches.unmatched = [
-        product
-        for product in products
-        if product not in found and not product.is_extra and (product.image or product.style not in pictured)
-    ]
+    for product in products:
+        if product in found or product.is_extra or (not product.image and product.style in pictured):
+            continue
+        if product.is_online:
+            matches.online.append(product)
+        else:
+            count = "several photos or products have the name" if product in ambiguous else "no photo is called"
+            matches.problems.append(f"{product.place}: {count} {product.file_name or product.label}.")
     return matches
 
 

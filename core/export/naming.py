@@ -37,8 +37,8 @@ def fields_of(result: Result, entries: Mapping[str, Entry]) -> dict[str, str]:
 
 
 def stem_from(template: str, fields: Mapping[str, str]) -> str:
-    """It never starts as a formula does, since the manifest lists it."""
-    stem = safe_stem(_FIELD.sub(lambda found: fields[found[1].lower()], template))
+    """No part of it can pass for a formula, so the manifest lists it as it is."""
+    stem = safe_stem(_FIELD.sub(lambda found: fields[found[1].lower()], template).replace(";", "_"))
     return f"_{stem[1:]}" if stem[0] in "=+-@" else stem
 
 

@@ -52,15 +52,13 @@ class Exports:
             self._session.said.emit(f"Exported {path}")
 
     async def _export_all(self) -> str:
-        exporter = await self._exporter()
+        await self._exporter()
         from core.export.image_set import Options, best_of_each
         from core.export.presets import shipped_presets
 
         if folder := await choose_folder(self._owner, "Export the approved or newest result of each pair to"):
             options = Options(shipped_presets()[0], "{garment}_{model}", manifest=False)
-            return await self._write(
-                exporter, best_of_each(self._session.review.known.values()), folder, options, False
-            )
+            return await self.write(best_of_each(self._session.review.known.values()), folder, options, False)
         return ""
 
     async def _export_set(self) -> str:
@@ -69,12 +67,10 @@ class Exports:
 
         dialog = ExportDialog(self._owner, self._session, exporter, self._gallery.selected)
         order = await dialog.ask()
-        return await self._write(exporter, *order) if order else ""
+        return await self.write(*order) if order else ""
 
-    async def _write(
-        self, exporter: "Exporter", results: list[Result], path: Path, options: "Options", with_sheet: bool
-    ) -> str:
-        session = self._session
+    async def write(self, results: list[Result], path: Path, options: "Options", with_sheet: bool) -> str:
+        session, exporter = self._session, await self._exporter()
 
         def write(report: Report) -> Outcome:
             with PdfSheet(session.project.folder.name) if with_sheet else nullcontext() as sheet:

@@ -103,9 +103,8 @@ class Queue(QObject):
         try:
             await self._catalog.check()
             while self.tally.waiting and not self.paused:
-                if self._workers.unsaved:  # the job would be made from masks that are out of date
-                    raise DiskError(self._workers.unsaved)
                 self._stop = Event()
+                await self._workers.saved()  # or the job would be made from masks that are out of date
                 if job := await self._workers.on_disk(self._jobs.start_next, model):
                     model = job.model
                     await self._do(job)

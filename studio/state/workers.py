@@ -87,6 +87,11 @@ class Workers(QObject):
         saving.add_done_callback(self._follow_backlog)
         self._watch(saving, self._saves)
 
+    async def saved(self) -> None:
+        """Returns when every save so far is on the disk, and raises if the disk refuses one."""
+        if problem := await self.on_disk(self._write, lambda: None):
+            raise DiskError(problem)
+
     def start(self, job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Runs a job in the background, and reports it if it fails."""
         task = asyncio.ensure_future(job)

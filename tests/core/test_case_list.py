@@ -51,3 +51,9 @@ def test_a_name_cannot_leave_the_folder_or_break_windows(tmp_path):
 def test_an_unusable_list_says_why(tmp_path, text, encoding, cause):
     with pytest.raises(StudioError, match=cause):
         read(tmp_path, text, encoding)
+
+
+def test_a_path_is_found_with_other_capitals_or_accents_that_are_stored_otherwise(tmp_path):
+    (tmp_path / "Models").mkdir()
+    (model := tmp_path / "Models" / "Zo\u00eb.jpg").touch()
+    assert read(tmp_path, "model,garment,name\nmodels/zoe\u0308.JPG,b,x").cases["x"].model.samefile(model)

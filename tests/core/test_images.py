@@ -7,7 +7,7 @@ from PIL import Image
 from skimage.color import deltaE_cie76, rgb2lab
 
 from core.errors import StudioError
-from core.images import find_photos, load_mask, load_photo, save_image
+from core.images import find_photos, load_mask, load_photo, photo_size, save_image
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (12, 8, 3), dtype=np.uint8)
 
@@ -101,3 +101,11 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
         save_image(tmp_path / "out.png", 255 - PICTURE)
     assert [path.name for path in tmp_path.iterdir()] == ["out.png"]
     assert np.array_equal(load_photo(tmp_path / "out.png").pixels, PICTURE)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+def test_a_photos_size_is_the_upright_one(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (400, 300)).save(path := tmp_path / f"turned{suffix}", exif=exif)
+    assert photo_size(path) == load_photo(path).size == (300, 400)

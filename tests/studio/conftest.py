@@ -1,16 +1,20 @@
 import asyncio
+import shutil
 import time
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolButton
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolButton
 from qasync import QEventLoop
 
+from core.project.store import Project
 from studio.app import set_up, show_projects
 from studio.window import Window
+from tests.studio.small_catalog import make_small_catalog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -92,6 +96,25 @@ class User:
         dialog.accept()
         await self.settle()
 
+    async def dialog(self, kind=QDialog):
+        return await self.until(lambda: next((d for d in self.window.findChildren(kind) if d.isVisible()), None))
+
+    async def reply(self, text):
+        next(button for button in (await self.dialog(QMessageBox)).buttons() if button.text() == text).click()
+        await self.settle()
+
+    async def from_menu(self, role, name, start):
+        """Right-clicks a photo, and chooses the entry that starts so."""
+        panel = self.window.photos[role]
+        await self.pick(role, name)
+        panel.gallery.customContextMenuRequested.emit(panel.gallery.visualRect(panel.gallery.currentIndex()).center())
+        panel.menu.hide()
+        next(each for each in panel.menu.actions() if each.text().startswith(start)).trigger()
+
+    @property
+    def notice(self):
+        return self.window.notice.text.toPlainText()
+
     async def drop(self, widget, *paths):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
@@ -119,6 +142,19 @@ def studio(qtbot, until):
             await running
 
     return opened
+
+
+@pytest.fixture(scope="session")
+def small_catalog(tmp_path_factory):
+    return make_small_catalog(tmp_path_factory.mktemp("catalog"))
+
+
+@pytest.fixture
+def shop(small_catalog, tmp_path):
+    """A copy of the small catalog's project, which refers to copies of its photos."""
+    project = Project(shutil.copytree(small_catalog, tmp_path / "shop") / "project")
+    project.save_entry(*(replace(e, path=tmp_path / "shop" / "photos" / e.path.name) for e in project.entries()))
+    return project.folder
 
 
 def is_shown_window(widget):

@@ -2,12 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.arrays import Box
 from core.images import load_photo, save_image
+from core.pipeline import try_on
 from studio.cli import main
 
 
@@ -73,6 +75,46 @@ def test_a_batch_finishes_its_other_rows(pair, tmp_path, capsys):
     assert tryon("batch", tmp_path / "cases.csv", "-o", tmp_path / "out", "--engine", "instant") == 1
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["second.png"]
     assert "absent.jpg cannot be read" in capsys.readouterr().err
+
+
+def test_a_batch_that_is_run_again_makes_only_what_is_missing_or_changed(shop, tmp_path, monkeypatch):
+    photos, out, made = shop.parent / "photos", tmp_path / "out", []
+    monkeypatch.setattr("studio.commands.try_on", lambda request: made.append(request) or try_on(request))
+    rows = [f"umber-in-white-tank.png,{name}.png,{name[0]}" for name in ("breton-top", "riviera-tee")]
+    (photos / "cases.csv").write_text("\n".join(["model,garment,name", *rows]))
+
+    def garments_made(*options):
+        made.clear()
+        assert tryon("batch", photos / "cases.csv", "-o", out, "--engine", "instant", *options) == 0
+        return [request.outfit[0].garment.photo.name[0] for request in made]
+
+    assert (garments_made(), garments_made()) == (["b", "r"], [])
+    (out / "b.png").write_bytes((out / "b.png").read_bytes()[:-500])
+    assert garments_made() == ["b"]
+    save_image(photos / "riviera-tee.png", 255 - (255 - load_photo(photos / "riviera-tee.png").pixels) // 2)
+    assert garments_made() == ["r"]
+    (photos / "cases.csv").write_text(f"model,garment,name\n{rows[0]}")
+    assert garments_made("--seed", "1") == ["b"]
+    monkeypatch.setattr("core.provenance._product_digest", lambda: "another release")
+    assert garments_made("--seed", "1") == ["b"]
+
+
+def test_import_and_export_need_no_window(qapp, tmp_path, sample, capsys):
+    project = shutil.copytree(Path(__file__).parents[1] / "core" / "project" / "format-1", tmp_path / "project")
+    (tmp_path / "list.csv").write_text("sku;title;image\n0042;Tee;tee.jpg\n")
+    assert tryon("import", project, tmp_path / "list.csv", sample("breton-top")) == 0
+    assert "Added 1 photo. Matched to a product list: 1." in capsys.readouterr().out
+    assert "has no approved results" in tryon("export", project, "-o", tmp_path / "out")
+    assert "no preset called ebay" in tryon("export", project, "-o", tmp_path / "out", "--preset", "ebay")
+    assert tryon("export", project, "-o", tmp_path / "out", "--all", "--preset", "shopify") == 0
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "0042_mannequin.jpg",
+        "contact-sheet.pdf",
+        "manifest.csv",
+    ]
+    assert b"/Subtype /Image" in (tmp_path / "out" / "contact-sheet.pdf").read_bytes()
+    save_image(project / "photos" / "tee.jpg", np.zeros((120, 90, 3), np.uint8))
+    assert "has changed since it was made" in tryon("export", project, "-o", tmp_path / "out", "--all")
 
 
 @pytest.mark.parametrize(("category", "chest", "thigh"), [("upper", 255, 0), ("lower", 0, 255), ("clothes", 255, 255)])

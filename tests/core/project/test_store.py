@@ -13,7 +13,12 @@ from core.fit.corners import Corners
 from core.fit.pins import Pin
 from core.fit.placement import Placement
 from core.images import load_photo, save_image
+from core.project.findings import saved_findings
+from core.project.jobs import Tally
+from core.project.recipes import recorded_request
+from core.project.schema import FORMAT
 from core.project.store import DATABASE, Entry, Project, Role
+from core.review.touch_up import final_pixels
 
 
 def shade(value):
@@ -48,6 +53,35 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
     (result,) = project.results.all()
     assert (result.name, load_photo(result.path).size) == ("tee_mannequin", (90, 120))
     assert result.flag == "The model is seated."
+    assert (result.decision, result.is_out_of_date([model.digest, garment.digest])) == ("", False)
+    assert project.database.run("PRAGMA user_version") == [(FORMAT,)]
+
+
+def test_a_project_of_format_2_opens_whole(tmp_path):
+    project = Project(shutil.copytree(Path(__file__).parent / "format-2", tmp_path / "moved"))
+    model, garment, removed = project.entries(with_removed=True)
+    assert (garment.sku, garment.title, garment.style, garment.size) == ("007", "Breton top, écru", "breton", (90, 120))
+    assert (model.synthetic, removed.removed, project.entries()) == (True, True, [model, garment])
+    assert project.correction(model.digest, "replace-upper", model.size).any()
+    approved, rejected = project.results.all()
+    assert (approved.decision, rejected.decision) == ("approved", "rejected")
+    entries = {entry.digest: entry for entry in (model, garment)}
+    request = recorded_request(project, approved, entries)
+    assert (request.settings.seed, request.outfit[0].placement.tucked) == (5, False)
+    made, touched = load_photo(approved.path).pixels, final_pixels(project, approved, entries)
+    assert np.array_equal(touched[60, 45], model.load().pixels[60, 45]) and not np.array_equal(touched, made)
+    assert project.jobs.tally() == Tally(done=0, waiting=1, failed=1, paused=True)
+    assert saved_findings(project)[garment.digest].category == "upper"
+
+
+def test_a_migration_that_fails_leaves_the_project_as_it_was(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "moved")
+    with closing(sqlite3.connect(folder / DATABASE)) as database:
+        database.execute("CREATE TABLE findings (in_the_way)")
+    before = (folder / DATABASE).read_bytes()
+    with pytest.raises(StudioError, match="cannot be used"):
+        Project(folder)
+    assert (folder / DATABASE).read_bytes() == before
 
 
 def test_the_sample_catalog_is_sorted_into_models_and_garments(tmp_path):
@@ -60,7 +94,7 @@ def test_the_sample_catalog_is_sorted_into_models_and_garments(tmp_path):
 def test_a_newer_format_is_refused_untouched(tmp_path):
     Project(tmp_path)
     with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute(f"PRAGMA user_version = {FORMAT + 1}")
     before = (tmp_path / DATABASE).read_bytes()
     with pytest.raises(StudioError, match="newer"):
         Project(tmp_path)
