@@ -12,6 +12,8 @@ Flags = NDArray[Any]  # (H, W) bool
 Floats = NDArray[Any]  # float32
 Size = tuple[int, int]
 
+_LARGEST_DISC = 7  # beyond this radius, a distance transform is quicker than a dilation
+
 
 def size_of(image: NDArray[Any]) -> Size:
     return image.shape[1], image.shape[0]
@@ -28,6 +30,14 @@ def resize(image: NDArray[Any], size: Size) -> NDArray[Any]:
         return image
     shrinking = size[0] * size[1] < image.shape[0] * image.shape[1]
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def reduced(image: NDArray[Any], size: Size) -> NDArray[Any]:
+    """Smaller, with fine stripes averaged away. Area averaging leaves them some moiré, and is slower."""
+    while min(np.divide(size_of(image), size)) >= 3:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    ratio = len(image) / size[1]
+    return image if ratio <= 1 else cv2.resize(cv2.GaussianBlur(image, (0, 0), 0.5 * (ratio**2 - 0.6) ** 0.5), size)
 
 
 def shrink(image: NDArray[Any], max_side: int) -> NDArray[Any]:
@@ -47,15 +57,23 @@ def blur(image: NDArray[Any], sigma: float) -> Floats:
 
 def blur_within(image: NDArray[Any], weight: NDArray[Any], sigma: float) -> Floats:
     """A blur to which each pixel contributes in proportion to `weight`."""
-    weight = weight.astype(np.float32).reshape(weight.shape + (1,) * (image.ndim - 2))
-    return blur(image * weight, sigma) / (blur(weight, sigma).reshape(weight.shape) + 1e-6)
+    weight = weight.astype(np.float32, copy=False)
+    return weighted(blur(weighted(image, weight), sigma), 1 / (blur(weight, sigma) + 1e-6))
+
+
+def weighted(image: NDArray[Any], weight: Floats) -> Floats:
+    """Each channel times `weight`. NumPy broadcasts over a few channels several times more slowly."""
+    return image.astype(np.float32, copy=False) * (cv2.merge([weight] * image.shape[2]) if image.ndim > 2 else weight)
 
 
 def grow(flags: Flags, radius: float) -> Flags:
     """Dilate by a disc; a negative radius erodes."""
     if radius < 0:
         return ~grow(~flags, -radius)
-    return distance_to(flags) <= radius
+    if radius >= _LARGEST_DISC:
+        return distance_to(flags) <= radius
+    reach = np.arange(-int(radius), int(radius) + 1)
+    return cv2.dilate(flags.view(np.uint8), (np.hypot(reach, reach[:, None]) <= radius).view(np.uint8)).view(bool)
 
 
 def distance_to(flags: Flags) -> Floats:
@@ -70,16 +88,15 @@ def to_bytes(values: Floats) -> NDArray[Any]:
 def spread(image: NDArray[Any], known: Flags) -> Floats:
     """The image where it is `known`, continued smoothly over the rest."""
     weight = known.astype(np.float32)
-    return _pull_push(image * weight[..., None], weight)
+    return _pull_push(weighted(image, weight), weight)
 
 
-def _pull_push(weighted: Floats, weight: Floats) -> Floats:
+def _pull_push(sums: Floats, weight: Floats) -> Floats:
     width, height = size_of(weight)
-    mean = weighted / np.maximum(weight, 1e-12)[..., None]
     if min(width, height) < 2:
-        return np.broadcast_to(weighted.sum((0, 1)) / max(weight.sum(), 1e-12), weighted.shape).astype(np.float32)
-    coarse = cv2.pyrUp(_pull_push(cv2.pyrDown(weighted), cv2.pyrDown(weight)), dstsize=(width, height))
-    return mix(coarse, mean, np.minimum(4 * weight, 1))
+        return np.broadcast_to(sums.sum((0, 1)) / max(weight.sum(), 1e-12), sums.shape).astype(np.float32)
+    coarse = cv2.pyrUp(_pull_push(cv2.pyrDown(sums), cv2.pyrDown(weight)), dstsize=(width, height))
+    return mix(coarse, weighted(sums, 1 / np.maximum(weight, 1e-12)), np.minimum(4 * weight, 1))
 
 
 def mix(under: NDArray[Any], over: NDArray[Any], share: Floats) -> NDArray[Any]:
@@ -87,10 +104,24 @@ def mix(under: NDArray[Any], over: NDArray[Any], share: Floats) -> NDArray[Any]:
     return cv2.blendLinear(under, over, 1 - share, share)
 
 
+def blend(under: Pixels, over: Pixels, mask: Mask) -> Pixels:
+    return mix(under, over, mask * np.float32(1 / 255))
+
+
+def masked(picture: Mask, mask: Mask) -> Mask:
+    """Each channel, faded to 0 outside the mask."""
+    return cv2.multiply(picture, cv2.merge([mask] * picture.shape[2]) if picture.ndim > 2 else mask, scale=1 / 255)
+
+
 def ramp(values: NDArray[Any], start: float, end: float) -> Floats:
     """Rises smoothly from 0 at `start` to 1 at `end`."""
-    share = np.clip((values - start) / (end - start), 0, 1).astype(np.float32)
+    share = np.asarray((values - np.float32(start)) / np.float32(end - start), np.float32).clip(0, 1)
     return share * share * (3 - 2 * share)
+
+
+def bell(values: Floats, spread: float) -> Floats:
+    """1 at 0, and next to nothing beyond twice `spread`."""
+    return np.exp(-np.minimum(np.square(values * np.float32(1 / spread)), 16))  # denormal tails would be slow
 
 
 def coverage(mask: Mask, size: Size) -> Floats:
@@ -98,9 +129,17 @@ def coverage(mask: Mask, size: Size) -> Floats:
     return resize(mask, size) * np.float32(1 / 255)
 
 
+def as_mask(flags: Flags) -> Mask:
+    return flags.view(np.uint8) * np.uint8(255)
+
+
+def flags_at(flags: Flags, size: Size) -> Flags:
+    return resize(as_mask(flags), size) > 127
+
+
 def mask_at(flags: Flags, size: Size) -> Mask:
     """A 0 or 255 mask at another size, without steps along its outline."""
-    mask = flags.view(np.uint8) * np.uint8(255)
+    mask = as_mask(flags)
     if size == size_of(flags):
         return mask
     return cv2.threshold(resize(cv2.GaussianBlur(mask, (0, 0), 0.8), size), 127, 255, cv2.THRESH_BINARY)[1]

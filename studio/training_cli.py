@@ -30,6 +30,7 @@ def corrections(project: ProjectFolder) -> None:
 
 
 @app.command("parser", help="The accurate predictor's head.")
+@app.command("flow", help="The warping network.")
 @app.command("autoencoder", help="The compact backbone's autoencoder.")
 @app.command("trend", help="The compact backbone's UNet.")
 def timed_round(

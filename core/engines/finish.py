@@ -8,6 +8,7 @@ from core.engines.interface import Picture
 from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
+_BROADEST = 10  # engine pixels
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
 _SKIN_LIGHT = (-0.2, 0.03)  # drawn skin that brightens no longer matches the real skin beside it
 _PRINT_CONTRAST = 0.05  # of log brightness, over a few engine pixels
@@ -50,6 +51,7 @@ def _shading(change: Floats, drafted: Floats, region: Floats) -> Floats:
     trust = region / (1 + (contrast / _PRINT_CONTRAST) ** 4)
     fine, broad = blur_within(change, trust, _DETAIL), blur_within(change, region, 6 * _DETAIL)
     shading = broad + (fine - broad) * ramp(blur(trust, _DETAIL), 0.05, 0.6)
+    shading -= blur_within(shading, region, _BROADEST)  # the draft already has the body's light
     amount = region * np.exp(drafted)
     return shading - np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
 

@@ -1,17 +1,22 @@
 """DiffusionTrend's alignment (section 3.3): box to box, and then the garment's own proportions restored."""
 
+import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats
+from core.arrays import Box, Flags, Floats, ramp
 from core.fit.body import Body
 from core.fit.pattern import Pattern
-from core.masks.parts import WAIST, Category, Joint
+from core.masks.parts import WAIST, Category
 
+_SHORTEST_DRESS = 2.55
+_USUAL_TOP = 2.1  # shoulder widths long
 _LENGTH_SAY = (0.95, 1.25)  # how far a garment's length may overrule its chest in setting the scale
 MOST_RESIZE = 0.1  # how far the whole garment may follow the old one's box before its cut changes
-MOST_STRETCH = 0.06  # how far the length may follow the old garment's box before a print looks squashed
+_SAME_CUT = 0.18  # how far lengths may differ, and still be taken for the same cut
+MOST_STRETCH = 0.03  # how far the length may follow the old garment's box before a print looks squashed
 
 
 @dataclass(frozen=True)
@@ -36,24 +41,25 @@ class Alignment:
 def align(pattern: Pattern, body: Body, worn: Flags, tucked: bool) -> Alignment:
     """`worn` is the garment that comes off. Shoulders or waistband give the scale, as in the paper."""
     parsing, box = body.parsing, pattern.box
-    worn_box = Box.around(worn & ~parsing.arms)
     if pattern.garment.category is Category.LOWER:
-        top = min(max(worn_box.top, parsing.trunk_row(0.5)), parsing.trunk_row(WAIST + 0.1))
+        top = min(max(Box.around(worn & ~parsing.arms).top, parsing.trunk_row(0.5)), parsing.trunk_row(WAIST + 0.1))
         scale = _hip_scale(pattern, body, top)
         own_top: float = box.top
         centre = float(body.trunk.centre_at(top))
     else:
         scale = _chest_scale(pattern, body)
         own_top, top = _shoulder_rows(pattern, body, scale)
-        centre = float(parsing.pair(Joint.LEFT_SHOULDER)[:, 0].mean() + body.trunk.centre[0]) / 2
-    box_scale = (worn_box.bottom - top) / max(box.bottom - own_top, 1)
-    if tucked or worn_box.bottom >= parsing.size[1] - 1:
-        box_scale = max(box_scale, scale)  # a waistband or the frame cuts the old garment short
-    # The width must still cover the body, so a shorter length squashes prints: it has a limit of its own.
-    shortest = scale * (1 - MOST_RESIZE)
-    scale *= float(np.clip((max(box_scale, 0) / scale) ** 0.5, 1 - MOST_RESIZE, 1 + MOST_RESIZE))
-    length_scale = float(np.clip(box_scale, max(shortest, scale * (1 - MOST_STRETCH)), scale * (1 + MOST_STRETCH)))
-    return Alignment((float(pattern.trunk.centre[0]), own_top), (centre, top), scale, length_scale)
+        centre = (body.middle + float(body.trunk.centre[0])) / 2
+    # A hem that falls near the old one meets it, which leaves nothing to make up. A garment of another cut keeps it.
+    old_hem = _hem(worn & ~parsing.arms)
+    gap = float(np.log(max(old_hem - top, 1) / max(_hem(pattern.outline) - own_top, 1) / scale))
+    if tucked or old_hem >= parsing.size[1] - 1:
+        gap = max(gap, 0)  # a waistband or the frame cuts the old garment short
+    gap *= float(ramp(np.array(abs(gap)), 2 * _SAME_CUT, _SAME_CUT))
+    resize = float(np.clip(0.75 * gap, -MOST_RESIZE, MOST_RESIZE))
+    stretch = float(np.clip(gap - resize, -MOST_STRETCH, MOST_STRETCH))
+    on_garment = (float(pattern.trunk.centre[0]), own_top)
+    return Alignment(on_garment, (centre, top), scale * math.exp(resize), scale * math.exp(resize + stretch))
 
 
 def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
@@ -66,27 +72,45 @@ def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
     return Alignment(((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale)
 
 
+def _hem(garment: Flags) -> int:
+    """The row below its last wide one: a tie or a strap may dangle further."""
+    widths = cv2.reduce(garment.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+    return int(np.flatnonzero(widths >= 0.2 * widths.max())[-1]) + 1
+
+
 def _chest_scale(pattern: Pattern, body: Body) -> float:
     """Chest to chest, but larger for a garment that is cut wide: one that reaches its wearer's hips all the same."""
-    by_chest = max(body.trunk.radius[0], 0.43 * body.unit) / pattern.trunk.radius[0]
-    by_length = body.parsing.trunk_length / pattern.garment.parsing.trunk_length
-    return float(by_chest * np.clip((by_length / by_chest) ** 0.6, *_LENGTH_SAY))
+    by_chest = (0.3 * body.trunk.radius[0] + 0.31 * body.unit) / pattern.worn_radius
+    by_length = 0.92 * body.parsing.trunk_length / pattern.trunk_length
+    if not pattern.has_sleeves:  # the parser takes a short one's hem for the hips
+        by_length = min(by_length, 1.05 * by_chest)
+    scale = float(by_chest * np.clip((by_length / by_chest) ** 0.6, *_LENGTH_SAY))
+    if pattern.garment.category is Category.UPPER:  # a top that seems very long is more often photographed narrow
+        scale *= float(
+            np.clip(_USUAL_TOP * body.unit / (scale * (_hem(pattern.outline) - pattern.box.top)), 0.7, 1) ** 0.5
+        )
+    else:  # and a dress that seems too short to wear is photographed wide
+        scale *= float(np.clip(_SHORTEST_DRESS * body.unit / (scale * pattern.box.size[1]), 1, 1.4))
+    return scale
 
 
 def _hip_scale(pattern: Pattern, body: Body, top: float) -> float:
     """From the waistband and the hips, which lie about a waistband's width below it."""
-    waistband = float(pattern.trunk.radius[0])
+    waistband = pattern.worn_radius
     by_waist = max(float(body.trunk.radius_at(top)), 0.36 * body.unit) / waistband
     by_hips = float(body.trunk.radius[-1] / pattern.trunk.radius_at(pattern.box.top + 1.2 * waistband))
-    return max(by_waist, (by_waist + by_hips) / 2)
+    by_hips *= float(pattern.trunk.radius[0]) / waistband
+    to_floor = (body.legs[0].along[-1] + 0.25 * body.unit - top) / pattern.box.size[1]
+    return float(
+        min(np.clip((by_waist + by_hips) / 2, min(by_waist, 1.5 * by_hips), None), max(to_floor, 0.8 * by_hips))
+    )
 
 
 def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, float]:
     """A row of the garment and the row of the body that it rests on."""
-    if pattern.is_strapless:
-        return pattern.box.top, body.parsing.trunk_row(0.08)
-    # The highest cloth, a strap or the collar's corner, rests on the shoulders.
-    box, chest = pattern.box, pattern.trunk.radius[0]
-    highest = np.flatnonzero(pattern.outline[box.top : box.top + int(0.07 * chest) + 1].any(axis=0))
-    across = np.clip(np.median(np.abs(highest - pattern.trunk.centre[0])) * scale, 0.17 * body.unit, 0.45 * body.unit)
-    return box.top, float(body.shoulder_row(body.shoulder_columns.mean() + np.array([-across, across])).mean())
+    if not pattern.shoulders:
+        return pattern.box.top, body.parsing.trunk_row(0.06)
+    # A strap's top, or the collar's foot.
+    (left, left_row), (right, right_row) = (points[0] for points in pattern.shoulders)
+    across = np.clip(scale * (right - left) / 2, 0.17 * body.unit, 0.42 * body.unit)
+    return (left_row + right_row) / 2, float(body.shoulder_row(body.middle + np.array([-across, across])).mean())

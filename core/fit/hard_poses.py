@@ -17,13 +17,15 @@ def hard_pose(parsing: Parsing) -> str:
     if parsing.predictor is PredictorName.LIGHT:
         return "The model's pose is unknown, so the garment is placed flat."
     trunk, shoulders = parsing.trunk_length, parsing.pair(Joint.LEFT_SHOULDER)
-    knees, elbows = parsing.pair(Joint.LEFT_KNEE)[:, 1], parsing.pair(Joint.LEFT_ELBOW)[:, 1]
+    knees, elbows, wrists = (
+        parsing.pair(joint)[:, 1] for joint in (Joint.LEFT_KNEE, Joint.LEFT_ELBOW, Joint.LEFT_WRIST)
+    )
     is_seated = knees.max() < min(parsing.trunk_row(1 + _SHORTEST_THIGH_DROP), 0.95 * parsing.size[1])
     signs = {
         "is seen from behind": _is_from_behind(parsing),
         "is seen from the side": np.linalg.norm(shoulders[1] - shoulders[0]) < _NARROWEST_SHOULDERS * trunk,
         "is seated": is_seated,
-        "has an arm raised": (elbows < shoulders[:, 1] + 0.08 * trunk).any(),
+        "has an arm raised": (np.minimum(elbows, wrists + 0.05 * trunk) < shoulders[:, 1] + 0.08 * trunk).any(),
     }
     return next((f"The model {pose}, which the fit handles badly." for pose, is_so in signs.items() if is_so), "")
 

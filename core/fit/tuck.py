@@ -1,5 +1,6 @@
 """Wearing a top tucked in."""
 
+import cv2
 import numpy as np
 
 from core.arrays import Flags, Floats
@@ -14,7 +15,9 @@ def tuck_line(body: Body, worn: Flags, tucked: bool | None) -> Floats | None:
     """The row in each column below which a top is hidden, or None if it hangs loose. By default, as the old one did."""
     rows = _waistband_rows(body, worn)
     if rows is not None and tucked is None:
-        tucked = bool(np.median(rows) < body.parsing.trunk_row(_LOWEST_WAISTBAND))
+        tucked = bool(
+            rows[int(np.clip(body.trunk.centre.mean(), 0, len(rows) - 1))] < body.parsing.trunk_row(_LOWEST_WAISTBAND)
+        )
     return rows if tucked else None
 
 
@@ -30,4 +33,11 @@ def _waistband_rows(body: Body, worn: Flags) -> Floats | None:
         return None
     tops = lower.argmax(axis=0)
     middle &= np.abs(tops - np.median(tops[middle])) <= 0.15 * body.unit  # not where a hand hides it
-    return smooth(np.interp(columns, columns[middle], tops[middle]), 0.012 * body.unit) if middle.any() else None
+    if not middle.any():
+        return None
+    # The top blouses over a ragged waistline, and curves in to the waistband's ends.
+    rows = np.interp(columns, columns[middle], tops[middle])[None]
+    rows = smooth(cv2.dilate(rows, np.ones((1, int(0.1 * body.unit) + 1)))[0], 0.04 * body.unit)
+    band = np.flatnonzero(lower[: int(np.median(rows) + 0.1 * body.unit) + 1].any(axis=0))
+    outside = np.maximum(np.maximum(band[0] - columns, columns - band[-1]) / body.unit + 0.02, 0)
+    return rows - body.unit * np.minimum(14 * outside**2, 0.12)

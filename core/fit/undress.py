@@ -8,9 +8,12 @@ import numpy as np
 from core.arrays import (
     Flags,
     Floats,
+    Mask,
     Pixels,
+    Size,
+    as_mask,
     blur,
-    blur_within,
+    coverage,
     distance_to,
     grow,
     mix,
@@ -21,134 +24,125 @@ from core.arrays import (
     to_bytes,
 )
 from core.fit.body import Body
-from core.fit.tube import smooth
-from core.masks.parts import CLOTHES, WAIST, Category, Part
-from core.masks.regions import without_specks
+from core.fit.forms import Forms, body_forms
+from core.fit.hips import hidden_hips
+from core.fit.light import Light, read_light
+from core.fit.skin import drawn_skin
+from core.masks.parts import CLOTHES, Category, Part
 
-FRINGE = 3.5  # pixels round a garment that are tinted by it
-_SHADOW_TINT = np.array([0.8, 1.0, 1.1], np.float32)  # skin reddens as it darkens
-_NEUTRAL_SKIN = (196, 160, 140)  # when a photo shows none
-_UNSEEN_CLOTH = 45  # the grey of clothes that a photo does not show
+FRINGE = 1.9  # of these pictures' pixels round a garment are tinted by it; on the background, twice as many
+UNSEEN_CLOTH = 45  # the grey of clothes that a photo does not show
 
 
 @dataclass(frozen=True, eq=False)
 class Undressed:
-    """In the parsing's pixels."""
+    """Small pictures: all that is drawn is smooth. Shares run from 0 to 1, and cross a half at their outline."""
 
+    light: Light
     ground: Pixels  # the scene without the person
     figure: Pixels  # the person without the garment, continued past the outline
-    outline: Flags  # of that person
+    outline: Floats  # of that person
     skin: Flags  # of that person, real or drawn
-    gone: Flags  # where the photo's own pixels cannot be kept
-    forearms: Floats  # how far each pixel lies in front of the trunk
+    flanks: Flags  # the drawn trunk below the armpits
+    underwear: tuple[Flags, ...]  # drawn skin that must not be left bare
+    gone: Floats  # how far the photo's own pixels cannot be kept
+    arms: Floats  # where they lie in front of the trunk
+    copied: Floats  # how far the figure is the photo's own pixels, from further down
+    lift: Floats  # how much further down, as a share of the picture's height
 
 
-def undress(pixels: Pixels, body: Body, worn: Flags, front: Flags, category: Category) -> Undressed:
-    parsing = body.parsing
-    person = ~parsing.where(Part.BACKGROUND) | worn
-    gone = grow(worn, FRINGE) & ~front | worn
-    ground = spread(pixels, ~grow(person, 2 * FRINGE))
-    real_skin = parsing.where(Part.SKIN) & ~worn
-    trunk, limbs, forearms = _depths(body, with_legs=category is not Category.UPPER)
+def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Category) -> Undressed:
+    """The pictures share a size, which may be less than the parsing's."""
+    parsing, size = body.parsing, size_of(pixels)
+    scale = size[1] / parsing.size[1]
+    unit, labels = body.unit * scale, cv2.resize(parsing.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    forms = body_forms(body, _halved(size), category is not Category.UPPER)
+    was_worn, person = worn > 127, np.maximum(coverage(as_mask(parsing.labels > 0), size), coverage(worn, size))
+    to_worn = distance_to(was_worn)
+    gone = (to_worn < FRINGE + (labels == Part.BACKGROUND) * np.float32(FRINGE)) & ~front | was_worn
+    real_skin, on_arms = (labels == Part.SKIN) & ~was_worn, coverage(as_mask(parsing.arms), size) > 0.3
+    others = (labels > 0) & ~was_worn & ~real_skin
+    others &= grow(others & (to_worn > FRINGE), 1.5 * FRINGE)  # else it is the old garment's own rim
+    light = read_light(pixels, real_skin, scale, body.unit)
+
     # A body is never wider than its clothes were.
-    hips = _hips(body, worn) if category is Category.UPPER else np.zeros_like(worn)
-    inside = ((np.maximum(trunk, limbs) > 0) | hips) & worn
-    outline = (blur(inside | (person & ~worn), 0.012 * body.unit) > 0.5) & gone | (person & ~worn)
-    skin = real_skin | (outline & worn)
-    figure = _drawn_skin(pixels, real_skin & ~gone, trunk, limbs, outline, body.unit)
-    in_front = blur((forearms > -0.15) & (real_skin & grow(parsing.arms, 4) | worn & (forearms > 0)), 0.8)
-
-    others = person & ~worn & ~real_skin
+    clothed = blur(distance_to(person < 0.5), 0.012 * unit) - 1
+    inside = np.minimum(resize(forms.inside, size) * scale, clothed)
+    # Skin just below an old sleeve is in its shadow, which leaves with it.
+    below_cuff = distance_to(was_worn & on_arms & (inside > 0.05 * unit)) / unit
+    shadowed = ramp(below_cuff, 0.12, 0.055) * (real_skin & ~front & on_arms)
+    figure = drawn_skin(pixels, real_skin & ~gone & (shadowed < 0.9), front, forms, body, light)
     if (others & gone).any():
-        figure = mix(figure, spread(pixels, others & ~gone), blur(others, 0.8))
-    if (covered := hips & gone & ~real_skin & (in_front < 0.5)).any():
-        figure = mix(figure, _continued_lower(pixels, body, gone), blur(covered, 0.8))
-        skin &= ~covered
-    underwear = _underwear(body, trunk, limbs) & outline & worn & skin & (in_front < 0.5)
-    figure = mix(figure, np.full_like(figure, _UNSEEN_CLOTH), blur(underwear, 0.8))
-    skin &= ~underwear
-    return Undressed(to_bytes(ground), to_bytes(figure), outline, skin, gone, in_front)
-
-
-def _depths(body: Body, with_legs: bool) -> tuple[Floats, ...]:
-    """Tube depths of the trunk, of all limbs, and of the forearms in front. They are smooth, so made small."""
-    width, height = body.parsing.size
-    small = (max(1, width // 4), max(1, height // 4))
-    x, y = np.meshgrid(
-        *((np.arange(few) + 0.5) * many / few - 0.5 for few, many in zip(small, (width, height), strict=True))
+        figure = mix(figure, _continued(pixels, others & ~gone), blur(others, 0.5))
+    arms = _arms_in_front(forms, body, real_skin & on_arms, was_worn, scale)
+    is_cloth, copied, lift = others, np.zeros_like(inside), np.zeros_like(inside)
+    if category is Category.UPPER:
+        hips = hidden_hips(np.isin(labels, CLOTHES) & ~was_worn & ~on_arms, body, scale)
+        gone |= hips.shadowed & ~front & grow(was_worn, 0.06 * unit)
+        covered = hips.outline & gone & ~real_skin & (arms < 0.5)
+        inside[covered] = np.minimum(clothed[covered], 1)
+        lower = _continued(pixels, hips.shown & ~gone) if (hips.shown & ~gone).any() else 0 * figure + UNSEEN_CLOTH
+        figure = mix(figure, lower * hips.light[..., None], blur(covered, 0.5))
+        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
+        usable = cv2.remap(blur(hips.shown & ~gone, 1.5), columns, rows + hips.lift, cv2.INTER_LINEAR)
+        copied, lift = ramp(usable, 0.6, 1) * blur(covered, 0.5) * hips.light**3, hips.lift / size[1]
+        is_cloth = others | covered
+    stays = np.maximum(person - coverage(worn, size), 0)
+    outline = ramp(blur(stays + coverage(worn, size) * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
+    skin = (real_skin | (outline > 0.5) & was_worn) & ~is_cloth
+    on_limbs = resize(np.maximum(*(limb.share for limb in forms.limbs[-2:])), size) > 0.5
+    flanks = (
+        skin & was_worn & ~on_limbs & (np.arange(size[1]) > (body.trunk.along[0] + 0.1 * body.unit) * scale)[:, None]
     )
-    trunk = 1 - np.abs(x - body.trunk.centre_at(y)) / body.trunk.radius_at(y)
-    # Above the armpits all that was clothed is body, out to the arms.
-    trunk += 0.45 * ramp(y, body.trunk.along[0], body.parsing.trunk_row(0))
-    trunk -= 2 * ramp(y, body.trunk.along[-1] - 0.1 * body.unit, body.trunk.along[-1] + 0.3 * body.unit)
-    tubes = [*(body.legs if with_legs else ()), *(bone for arm in body.arms for bone in (arm.upper, arm.fore))]
-    limbs = np.max([tube.depth(x, y) for tube in tubes], axis=0)
-    forearms = np.full_like(x, -1)
-    for arm in (arm for arm in body.arms if arm.fore_in_front):
-        # The upper arm comes forward gradually, or its elbow would bite into the garment.
-        behind = ramp(arm.upper.axis.local(x, y)[0] / arm.upper.along[-1], 1.1, 0.35)
-        forearms = np.max([forearms, arm.fore.depth(x, y), arm.upper.depth(x, y) - behind], axis=0)
-    return tuple(resize(each.astype(np.float32), (width, height)) for each in (trunk, limbs, forearms))
+    bra, briefs = (each & was_worn & skin & ~on_limbs for each in _underwear(body, forms, size))
+    underwear = (bra,) if category is Category.UPPER else (bra, briefs)
+    removed = np.maximum(blur(gone, 0.5), shadowed)
+    ground = _ground(pixels, labels, gone, person, body, scale)
+    return Undressed(light, ground, to_bytes(figure), outline, skin, flanks, underwear, removed, arms, copied, lift)
 
 
-def _drawn_skin(pixels: Pixels, seen: Flags, trunk: Floats, limbs: Floats, outline: Flags, unit: float) -> Floats:
-    """The person's own tone, shaded as rounded forms, and matched to the real skin wherever the two meet."""
-    depth = np.minimum(np.maximum(trunk, limbs), distance_to(~outline) / (0.13 * unit))
-    facing = np.sqrt(1 - (1 - np.clip(blur(depth, 0.012 * unit), 0, 1)) ** 2)
-    shade = np.exp((0.36 * (facing - 0.88))[..., None] * _SHADOW_TINT)
-    if not seen.any():
-        return (shade * _NEUTRAL_SKIN).astype(np.float32)
-    samples = pixels[seen][:: max(1, int(seen.sum()) // 4000)]
-    order = np.argsort(samples.sum(axis=1))
-    tone = samples[order[int(0.45 * len(order)) : int(0.85 * len(order)) + 1]].mean(axis=0).astype(np.float32)
-    drawn = shade * tone
-    # A shred of the old garment that passed for skin would stain everything near it.
-    hue = cv2.transform(pixels.astype(np.float32), np.array([[1, -1, 0], [0, 1, -1]], np.float32))
-    seen = seen & ~grow(seen & (np.abs(hue + np.diff(tone)).sum(axis=2) > 45), 3)
-    # Skin right at the old hem is in the hem's shadow, which leaves with it.
-    near = spread(blur_within(pixels - drawn, seen, 1.5), seen)
-    broad = spread(blur_within(pixels - drawn, seen, 0.06 * unit), seen)
-    distance = distance_to(seen)
-    residual = mix(broad * 0.8 * ramp(distance, 0.9 * unit, 0)[..., None], near, ramp(distance, 0.07 * unit, FRINGE))
-    grain = blur(np.random.default_rng(0).standard_normal(seen.shape, np.float32), 0.8) * 2.5
-    return drawn + residual + grain[..., None]
+def _halved(size: Size) -> Size:
+    return max(1, size[0] // 2), max(1, size[1] // 2)
 
 
-def _underwear(body: Body, trunk: Floats, limbs: Floats) -> Flags:
-    """However a garment is placed, nobody is drawn naked."""
+def _continued(pixels: Pixels, known: Flags) -> Floats:
+    """`spread`, at half the size: only its smooth part is wanted."""
+    small = _halved(size_of(pixels))
+    is_known = resize(as_mask(known), small) > 250
+    return resize(spread(resize(pixels, small), is_known), size_of(pixels)) if is_known.any() else spread(pixels, known)
+
+
+def _ground(pixels: Pixels, labels: Mask, gone: Flags, person: Floats, body: Body, scale: float) -> Pixels:
+    """Behind the neck and shoulders there may be more hair."""
+    ground, hair = _continued(pixels, ~grow(person > 0.5, 2.5 * FRINGE)), (labels == Part.HAIR) & ~gone
+    if (hair & grow(gone, 2)).any():
+        nearer = ramp(distance_to(labels == Part.BACKGROUND) - distance_to(hair), -2, 4)
+        nearer *= ramp(np.arange(len(labels)) / scale, body.parsing.trunk_row(0.2), body.parsing.trunk_row(0))[:, None]
+        ground = mix(ground, _continued(pixels, grow(hair, -1)), nearer)
+    return to_bytes(ground)
+
+
+def _arms_in_front(forms: Forms, body: Body, real: Flags, worn: Flags, scale: float) -> Floats:
+    """An arm comes forward at the armpit, from its outer edge inwards."""
+    size, unit = size_of(real), body.unit
+    drawn, forward = np.full((2, *forms.inside.shape), -unit, np.float32)
+    for arm, limb in zip(body.arms, forms.limbs[-2:], strict=True):
+        opening = 0.13 * unit * (arm.side * np.clip(limb.across, -3, 3) + 1) + 0.75 * (limb.along - 0.38 * unit)
+        forward = np.maximum(
+            forward, np.minimum(opening, limb.inside + np.clip(limb.along - 0.3 * unit, 0.1 * unit, unit))
+        )
+        if arm.in_front:
+            drawn = np.maximum(drawn, limb.inside)
+    drawn, forward = (np.clip(resize(each, size) * scale + 0.5, 0, 1) for each in (drawn, forward))
+    return blur(np.minimum(np.maximum(drawn * worn, real), forward), 0.6)
+
+
+def _underwear(body: Body, forms: Forms, size: Size) -> list[Flags]:
     parsing = body.parsing
-    shares = (np.arange(parsing.size[1])[:, None] - parsing.trunk_row(0)) / parsing.trunk_length
-    chest = (shares > 0.34) & (shares < 0.52) & (trunk > 0.12)
-    return (chest | (shares > 0.9) & (shares < 1.3) & (np.maximum(trunk, limbs) > -0.1)) & ~parsing.arms
-
-
-def _lower_garment(body: Body, hidden: Flags) -> Flags:
-    lower = body.parsing.where(*CLOTHES) & ~hidden & ~body.parsing.arms
-    lower[: max(0, int(body.parsing.trunk_row(0.45)))] = False
-    return without_specks(lower, 0.1)
-
-
-def _hips(body: Body, worn: Flags) -> Flags:
-    """Where the lower garment goes on beneath the old top: from the waist down to what shows of it."""
-    parsing, lower = body.parsing, _lower_garment(body, worn)
-    hems = lower.argmax(axis=0)[lower.any(axis=0)]
-    hem = float(np.median(hems)) if len(hems) else parsing.trunk_row(1.3)
-    waist = float(np.clip(hem - 0.04 * body.unit, parsing.trunk_row(0.45), parsing.trunk_row(WAIST + 0.05)))
-    rows = np.linspace(waist, max(waist, hem), 8)
-    trunk = [np.c_[body.trunk.centre_at(rows) + side * body.trunk.radius_at(rows), rows] for side in (-1, 1)]
-    shown = np.argwhere(lower[: max(0, int(hem + 0.3 * body.unit))])[:, ::-1]
-    hull = cv2.convexHull(np.vstack([*trunk, shown[shown[:, 1] > waist]]).astype(np.int32))
-    return cv2.fillConvexPoly(np.zeros(worn.shape, np.uint8), hull, 1) > 0
-
-
-def _continued_lower(pixels: Pixels, body: Body, gone: Flags) -> Floats:
-    """The lower garment carried upwards, as its own mirror image in the old hem."""
-    lower = grow(_lower_garment(body, gone), -2)
-    present = np.flatnonzero(lower.sum(axis=0) > 0.05 * body.unit)
-    if not len(present):
-        return np.full(pixels.shape, _UNSEEN_CLOTH, np.float32)
-    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size_of(gone)))
-    hem = np.interp(columns[0], present, lower.argmax(axis=0)[present])
-    mirror = (smooth(hem, 0.04 * body.unit) + 0.02 * body.unit).astype(np.float32)
-    source = mirror + np.abs(rows - mirror)
-    return cv2.remap(spread(pixels, lower), columns, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    shares = (forms.y - parsing.trunk_row(0)) / parsing.trunk_length
+    across = np.abs(forms.x - body.trunk.centre_at(forms.y)) / body.trunk.radius_at(forms.y)
+    cups = 1 - np.hypot(
+        (across - 0.48) / 0.36, (forms.y - parsing.trunk_row(0) - 0.52 * body.unit) / (0.15 * body.unit)
+    )
+    briefs = 8 * np.minimum(np.minimum(shares - 0.9, 1.3 - shares), 1.1 - across)
+    return [resize(each.astype(np.float32), size) > 0 for each in (cups, briefs)]

@@ -5,10 +5,27 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, Mask, Pixels, blur, blur_within, resize, size_of, to_bytes
+from core.arrays import (
+    Box,
+    Flags,
+    Floats,
+    Mask,
+    Pixels,
+    blur,
+    blur_within,
+    flags_at,
+    grow,
+    resize,
+    size_of,
+    size_within,
+    spread,
+    to_bytes,
+)
 from core.masks.parts import Part
+from core.masks.regions import touching
 
 _TILE = 192
+_STRAY_SIDE = 512
 _NOISE = 5  # the least variety of any part's colours, on the 0-255 scale
 _GAP_WEIGHTS = np.array([[1, 2, 2]], np.float32)  # light varies more within a part than hue does
 
@@ -42,6 +59,24 @@ def sharp_labels(pixels: Pixels, shares: Mapping[Part, Floats]) -> Mask:
             np.copyto(labels[area.slices], part.value, where=score > best[area.slices])
             np.maximum(best[area.slices], score, out=best[area.slices])
     return labels
+
+
+def strays(pixels: Pixels, garment: Flags, other: Flags, reach: float) -> Flags:
+    """Scraps of the garment, such as a cuff or a hem, that were taken for the `other` one beside it."""
+    size = size_within(size_of(pixels), _STRAY_SIDE)
+    colours, own, other = resize(pixels, size), flags_at(garment, size), flags_at(other, size)
+    near = grow(own, reach * size[1] / len(pixels))
+    if not (far := grow(other, -1.5) & ~near).any():
+        return np.zeros_like(garment)
+
+    def gap(sure: Flags) -> Floats:
+        return cv2.transform(
+            np.abs(colours - spread(blur_within(colours, sure, 1.5), sure)), np.ones((1, 3), np.float32)
+        )
+
+    from_garment = gap(grow(own, -1.5))
+    found = blur(other & near & (from_garment < 60) & (gap(far) > 3 * from_garment + 45) | own, 1.2) > 0.55
+    return flags_at(grow(touching(found & other, grow(own, 2)), 1), size_of(pixels))
 
 
 def _snapped(pixels: Pixels, inside: Flags, reach: float) -> Flags:

@@ -4,10 +4,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from core.arrays import Box, Flags, Mask, grow, mask_at
+from core.arrays import Box, Flags, Mask, grow, mask_at, resize
 from core.fit.pattern import back_collar
 from core.images import Photo
-from core.masks.edges import snap_to_edges
+from core.masks.edges import snap_to_edges, strays
 from core.masks.parts import CLOTHES, WAIST, Category, Joint, Parsing, Part
 from core.masks.regions import filled, regions_where, touching, without_specks
 from core.settings import PredictorName
@@ -81,6 +81,8 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         # A "lower garment" that ends above the top's own hem is a patch of the top.
         lower = parsing.where(Part.LOWER)
         worn |= lower & ~touching(lower, np.arange(len(lower))[:, None] >= Box.around(worn & ~parsing.arms).bottom - 1)
+        if parsing.predictor is PredictorName.ACCURATE and worn.any():
+            worn |= strays(resize(photo.pixels, parsing.size), worn, lower & ~worn, 0.25 * parsing.trunk_length)
     # A patch that lies wholly in the other half of the body is the other garment, misnamed.
     return _on_photo(photo, parsing, touching(worn, bodice if category is Category.UPPER else ~bodice))
 
@@ -91,13 +93,16 @@ def front_mask(photo: Photo, parsing: Parsing) -> Mask:
     shoulders = joints[[Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]]
     skin, (y, x) = parsing.where(Part.SKIN), np.ogrid[: parsing.size[1], : parsing.size[0]]
     chin = 0.58 * joints[Joint.NOSE, 1] + 0.42 * shoulders[:, 1].mean()
-    front = without_specks(parsing.where(Part.HAIR), 0.03) | (skin & (y < chin))
+    jaw = chin - 3 * (x - joints[Joint.NOSE, 0]) ** 2 / parsing.trunk_length
+    front = without_specks(parsing.where(Part.HAIR), 0.03) | (skin & (y < np.maximum(jaw, joints[Joint.NOSE, 1])))
+    # A cuff shades the wrist, and a new one may fall over it.
+    hands = skin & grow(parsing.arms, 3) & ~grow(parsing.arms & parsing.where(*CLOTHES), 0.02 * parsing.trunk_length)
     for side in (0, 1):
         wrist = joints[Joint.LEFT_WRIST + side]
         forearm = wrist - joints[Joint.LEFT_ELBOW + side]
         along = (x - wrist[0]) * forearm[0] + (y - wrist[1]) * forearm[1]
         near = np.hypot(x - wrist[0], y - wrist[1]) < 0.7 * np.linalg.norm(shoulders[0] - shoulders[1])
-        front |= skin & grow(parsing.arms, 3) & near & (along > 0)
+        front |= hands & near & (along > 0)
     return _on_photo(photo, parsing, front | _carried(parsing))
 
 

@@ -48,7 +48,7 @@ def _neck_patches(example: Example) -> tuple[torch.Tensor, torch.Tensor] | None:
     labels = example["labels"].numpy()
     outline = resize(np.where(labels == UNKNOWN, 0.5, labels > 0), SIZE) > 0.4
     shoulders_on_hem = np.full((len(Joint), 2), SIZE[1], np.float32)  # so that nothing is taken to be strapless
-    parsing = Parsing(Category.UPPER, outline.view(np.uint8), outline, shoulders_on_hem)
+    parsing = Parsing(Category.UPPER, outline.view(np.uint8), np.zeros_like(outline), shoulders_on_hem)
     opening, edge = back_collar(Photo("", example["pixels"].numpy()), parsing, outline)
     if edge < _PLAIN_EDGE:
         return None

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from core.arrays import Box, grow, resize
+from core.arrays import Box, blur, grow, resize
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.draft import Fitting, draft_outfit
@@ -12,7 +12,7 @@ from core.fit.hard_poses import hard_pose
 from core.fit.pins import Pin
 from core.fit.placement import Placement
 from core.masks.parts import Joint, Part
-from core.request import in_wearing_order
+from core.request import Model, in_wearing_order
 from core.settings import Speed
 
 MAGENTA = (255, 0, 255)
@@ -118,8 +118,8 @@ def test_nobody_is_left_naked(request_for):
     request = request_for("sand-in-tee-and-trousers", "polka-dot-dress")
     aside = Placement(Corners.parse("2000,0,2100,0,2100,100,2000,100"))
     pixels, parsing = fitting(request).draft(aside).pixels, request.model.parsing
-    for share in (0.4, 1.05):
-        assert resize(pixels, parsing.size)[int(parsing.trunk_row(share)), parsing.size[0] // 2].max() < 60
+    for share in (0.36, 1.05):
+        assert resize(pixels, parsing.size)[int(parsing.trunk_row(share)), parsing.size[0] // 2 + 22].max() < 60
     with pytest.raises(StudioError, match="hardly shows"):
         draft_outfit(replace(request, outfit=(replace(request.outfit[0], placement=aside),)))
 
@@ -127,7 +127,7 @@ def test_nobody_is_left_naked(request_for):
 def test_an_outfit_is_one_request(request_for):
     bottom, top = (request_for("sand-in-tee-and-trousers", name) for name in ("straight-jeans", "breton-top"))
     both = draft_outfit(replace(top, outfit=bottom.outfit + top.outfit))
-    assert np.array_equal(both.pixels[380:480, 420:480], draft_outfit(top).pixels[380:480, 420:480])
+    assert np.abs(both.pixels.astype(int) - draft_outfit(top).pixels)[380:480, 420:480].mean() < 3
     assert np.array_equal(both.pixels[750:950], draft_outfit(bottom).pixels[750:950])
 
 
@@ -137,7 +137,7 @@ def test_a_jacket_goes_over_the_top_that_is_worn(request_for):
     neckline = grow((request.outfit[0].replace > 0) & (over.cloth == 0) & (instead.cloth == 0), -4)
     neckline[600:] = neckline[:, :400] = neckline[:, 500:] = False
     assert neckline.sum() > 300
-    assert np.array_equal(over.pixels[neckline], request.model.photo.pixels[neckline])
+    assert np.abs(over.pixels.astype(int) - request.model.photo.pixels)[neckline].mean() < 5  # the jacket's shadow
     assert (instead.skin[neckline] > 127).mean() > 0.8
 
 
@@ -190,6 +190,7 @@ def test_joints_dragged_anywhere_give_a_draft(request_for, seed):
         ({Joint.LEFT_SHOULDER: (260, 330), Joint.RIGHT_SHOULDER: (510, 330)}, "from behind"),
         ({Joint.LEFT_KNEE: (520, 760), Joint.RIGHT_KNEE: (250, 760)}, "seated"),
         ({Joint.LEFT_ELBOW: (650, 250)}, "arm raised"),
+        ({Joint.LEFT_WRIST: (420, 230)}, "arm raised"),
     ],
 )
 def test_hard_poses_are_named(request_for, moves, words):
@@ -199,6 +200,81 @@ def test_hard_poses_are_named(request_for, moves, words):
         joints[joint] = point
     flag = hard_pose(replace(parsing, joints=joints))
     assert words in flag and bool(flag) == bool(words)
+
+
+def repainted(request, paint):
+    pixels = np.where(request.outfit[0].replace[..., None] > 0, paint, request.model.photo.pixels).astype(np.uint8)
+    return replace(request, model=replace(request.model, photo=replace(request.model.photo, pixels=pixels)))
+
+
+def test_the_old_garments_print_reaches_no_pixel_of_the_draft(request_for):
+    request = request_for()
+    checks = 255 * (np.indices((1200, 900)) // 40).sum(axis=0)[..., None] % 510
+    plain, checked = (draft_outfit(repainted(request, paint)).pixels.astype(int) for paint in (128, checks))
+    assert np.abs(plain - checked).max() <= 6
+
+
+def test_a_top_keeps_its_length_whatever_the_model_wore(request_for):
+    request = request_for()
+    cropped, long = (request.outfit[0].replace.copy() for _ in range(2))
+    cropped[620:], long[850:1150, 300:600] = 0, 255
+    hems = [
+        Box.around(fitting(request, replace=each, placement=Placement(tucked=False)).draft().cloth).bottom
+        for each in (cropped, long)
+    ]
+    assert hems[0] == pytest.approx(hems[1], abs=25)
+    assert 780 < hems[0] < 950
+
+
+def test_what_is_in_front_casts_a_shadow_on_the_garment(request_for):
+    request = request_for()
+    front, worn = request.model.front.copy(), request.outfit[0].replace.copy()
+    front[660:700, 400:500], worn[660:700, 400:500] = 255, 0
+    shaded = Fitting(replace(request.model, front=front), replace(request.outfit[0], replace=worn)).draft().pixels
+    assert shaded[703:708, 420:480].mean() < shaded[735:760, 420:480].mean() - 8
+
+
+def test_a_hem_casts_a_shadow_on_what_is_below_it(request_for):
+    request = request_for("sand-in-tee-and-trousers", "polka-dot-dress")
+    draft, column = draft_outfit(request), int(request.model.parsing.joints[Joint.LEFT_KNEE, 0] * 1200 / 1024)
+    hem = np.flatnonzero(draft.cloth[:, column])[-1]
+    assert draft.pixels[hem + 1, column].mean() < draft.pixels[hem + 12, column].mean() - 4
+
+
+@pytest.mark.parametrize("zoom", [1, 0.45])
+def test_stripes_too_fine_to_draw_become_an_even_tone(request_for, zoom):
+    request = request_for("sand-in-tee-and-trousers")
+    garment = request.outfit[0].garment
+    striped = (128 + 100 * np.sin(np.arange(1200) * 2 * np.pi / (2.4 / zoom))).astype(np.uint8)[
+        :, None, None
+    ] + 0 * garment.photo.pixels
+    made = fitting(request, garment=replace(garment, photo=replace(garment.photo, pixels=striped)))
+    corners = np.array(made.proposed.points)
+    draft = made.draft(Placement(Corners.of(corners.mean(axis=0) + zoom * (corners - corners.mean(axis=0)))))
+    grey = draft.pixels.mean(axis=2)
+    assert (grey - blur(grey, 3))[grow(draft.cloth == 255, -12)].std() < 4
+
+
+def test_a_dark_garments_white_ground_leaves_no_halo(request_for):
+    request = request_for("umber-in-white-tank", "forest-cardigan")
+    night = replace(request.model.photo, pixels=request.model.photo.pixels // 8)
+    draft = draft_outfit(replace(request, model=replace(request.model, photo=night)))
+    rim = grow(draft.cloth > 0, 1) & ~grow(draft.cloth == 255, -2)
+    assert np.quantile(draft.pixels[rim].min(axis=1), 0.995) < 75
+
+
+def test_the_old_garment_does_not_show_between_strands_of_hair(request_for):
+    request = repainted(request_for(), MAGENTA)
+    model, worn, lock = request.model, request.outfit[0].replace.copy(), np.s_[340:520, 330:390]
+    pixels, front, labels = model.photo.pixels.copy(), model.front.copy(), model.parsing.labels.copy()
+    strands = np.zeros(front.shape, bool)
+    strands[lock] = np.arange(60) % 20 < 12
+    pixels[strands], front[lock], worn[lock] = (70, 45, 30), 255, 0
+    labels[resize(front - model.front, model.parsing.size) > 127] = Part.HAIR
+    model = Model(replace(model.photo, pixels=pixels), replace(model.parsing, labels=labels), front)
+    result = Fitting(model, replace(request.outfit[0], replace=worn)).draft().pixels
+    assert is_magenta(result).sum() < 0.05 * is_magenta(pixels[lock]).sum()
+    assert np.median(result[strands], axis=0) == pytest.approx((70, 45, 30), abs=4)
 
 
 def test_empty_masks_are_explained(request_for):

@@ -1,4 +1,5 @@
 import logging
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -7,13 +8,15 @@ from safetensors.torch import load_file
 from transformers import CLIPConfig, CLIPModel, CLIPTokenizer
 
 from core.diffusion.backbone import load_backbone
+from core.fit.flow_network import FlowNetwork, predict_flow, resampled
 from core.images import save_image
 from core.masks.light_network import Localizer
 from core.masks.network import Parser
 from core.masks.parts import Joint
 from core.rendering.catalog import random_figure, random_garment
 from core.settings import LightTraining
-from core.training import light, loop
+from core.training import flow, light, loop
+from core.training.flow_pairs import rendered_garments
 from studio.cli import main
 
 
@@ -72,6 +75,44 @@ def test_training_writes_a_backbone_that_loads(data, tmp_path, monkeypatch):
     latent = backbone.encode(np.zeros((64, 64, 3), np.uint8))
     assert backbone.predict(latent, 500, "").abs().max() > 0  # the last layer starts at zero
     assert backbone.decode(latent).shape == (64, 64, 3)
+
+
+@pytest.mark.parametrize("source", ["data", "viton"])
+def test_the_warping_network_learns_from_made_up_and_from_real_pairs(source, request, tmp_path, monkeypatch):
+    monkeypatch.setattr("core.training.flow_pairs.MANNEQUINS", 1)
+    monkeypatch.setattr("core.training.flow.BATCH", 2)
+    train("flow", request.getfixturevalue(source), tmp_path)
+    network = FlowNetwork().eval()
+    network.load_state_dict(load_file(tmp_path / "out" / "model.safetensors"))
+    assert 0 < network(*torch.rand(2, 1, 4, 64, 48))[-1].abs().max() < 50  # it starts at zero
+
+
+def test_the_shipped_network_puts_misplaced_cloth_back(data, monkeypatch):
+    monkeypatch.setattr("core.training.flow_pairs.random_figure", lambda seed, size: random_figure(9000 + seed, size))
+    torch.manual_seed(0)
+    before = after = 0
+    for example in islice(rendered_garments(data, np.random.default_rng(0)), 16):
+        worn, figure = example["worn"][None] / 255, example["figure"][None] / 255
+        cloth, known = flow.misplaced(worn)
+        pictures = ((255 * each[0]).byte().permute(1, 2, 0).numpy() for each in (cloth * (1 - figure[:, 3:]), figure))
+        known, on_cloth = resampled(known, worn)[0].permute(1, 2, 0).numpy(), worn[0, 3].numpy() > 0.5
+        before, after = (
+            before + np.abs(known)[on_cloth].mean(),
+            after + np.abs(known - predict_flow(*pictures))[on_cloth].mean(),
+        )
+    assert after < 0.75 * before
+
+
+def test_bending_a_print_costs_more_than_moving_or_scaling_it():
+    across = torch.arange(16.0).expand(1, 2, 16, 16)
+    plain, printed = torch.ones(2, 1, 4, 64, 64)
+    printed[:, :3, ::4] = 0
+    assert flow.bending(3 + 0.2 * across, printed) == pytest.approx(flow.bending(0 * across, printed), abs=1e-5)
+    assert (
+        flow.bending(across.sin(), printed)
+        > 1.5 * flow.bending(across.sin(), plain)
+        > 2 * flow.bending(0 * across, plain)
+    )
 
 
 def test_the_light_trainer_defaults_to_the_papers_settings():
