@@ -18,7 +18,8 @@ def trunk_and_sleeves(outline: Flags, arms: Flags, whole: Tube) -> tuple[Tube, t
     """`arms` is roughly where the sleeves are, and `whole` is an upright tube round the outline's box."""
     rows = whole.along.astype(int)
     upper = outline[rows[: len(rows) * 2 // 3]]
-    size, centre = max(float(np.median(upper.sum(axis=1))) / 2, 2), int(np.median(np.nonzero(outline[rows])[1]))
+    size = max(float(np.median(upper.sum(axis=1))) / 2, 2)
+    centre = int(np.median(np.nonzero(outline[rows])[1]))
     # Each side is read outwards from the middle.
     halves = (np.s_[:, centre::-1], np.s_[:, centre:])
     runs = [_runs(outline[half][rows], size) for half in halves]
@@ -26,6 +27,10 @@ def trunk_and_sleeves(outline: Flags, arms: Flags, whole: Tube) -> tuple[Tube, t
     chest = max(float(np.quantile((outline & ~arms)[rows[: len(rows) // 2]].sum(axis=1), 0.7)) / 2, 0.5 * size)
     if (least_marked := min(each.sum() for each in marked) / chest**2) > _MARKED[0]:
         left, right = (_sleeved_edge(run, each[rows], chest) for run, each in zip(runs, marked, strict=True))
+        # The shoulders' seams are a pair, whatever the parser makes of each.
+        if np.isfinite(left).any() and np.isfinite(right).any():
+            tops = [int(np.isfinite(edge).argmax()) for edge in (left, right)]
+            left[tops[0]] = right[tops[1]] = (left[tops[0]] + right[tops[1]]) / 2
         trunk = whole.between(centre - left, centre + right, 0.08 * size)
         sleeves = tuple(_sleeve(outline, trunk, side, chest) for side in SIDES)
         area = sum(sleeve.sum() for sleeve in sleeves if sleeve is not None) / chest**2

@@ -41,7 +41,7 @@ def find_arms(parsing: Parsing, figure: Flags, unit: float) -> tuple[Arm, ...]:
     for side, (shoulder, elbow, wrist) in zip(SIDES, joints, strict=True):
         cap = _cap(shoulder, elbow, side, parsing, figure, unit)
         elbow, wrist = _centred(cap, elbow, wrist, depth, unit)
-        typical.append(_typical(cap, elbow, _cuff(elbow, wrist, arms & ~skin, unit), unit))
+        typical.append(_typical(cap, elbow, _at_hand(elbow, wrist, skin, unit), unit))
     runs = [tube.run(skin, 2.2) for tube in typical]
     ratios = [(high - low) / 2 / tube.radius for tube, (low, high) in zip(typical, runs, strict=True)]
     # Beside a slanting hem only part of the arm shows, so the samples there are left out.
@@ -91,12 +91,16 @@ def _centred(cap: Floats, elbow: Floats, wrist: Floats, depth: Floats, unit: flo
     return elbows[best[0]], wrist + sideways * (sideways @ (wrists[best[1]] - wrist))
 
 
-def _cuff(elbow: Floats, wrist: Floats, sleeves: Flags, unit: float) -> Floats:
-    """The wrist, moved on to the old sleeve's end where that is further, so that a drawn arm meets the hand."""
+def _at_hand(elbow: Floats, wrist: Floats, skin: Flags, unit: float) -> Floats:
+    """The wrist, moved to where the hand comes out of a long sleeve, so that a drawn arm meets it."""
     axis, length = Axis.between(elbow, wrist), float(np.linalg.norm(wrist - elbow))
-    beyond = Tube(axis, length + np.linspace(0, 0.4 * unit, 16), np.zeros(16), np.full(16, 0.15 * unit))
-    sleeved = np.isfinite(beyond.extent(sleeves, 1)[0])
-    return elbow + axis.direction * beyond.along[-1 if sleeved.all() else sleeved.argmin()]
+    along = length + unit * np.linspace(-0.25, 0.45, 29)
+    low, high = Tube(axis, along, 0 * along, np.full(29, 0.16 * unit)).run(skin, 1.9)
+    is_hand = high - low > 0.07 * unit
+    if is_hand[0] or not is_hand.any():
+        return wrist
+    first = int(is_hand.argmax())
+    return np.array(axis.point(along[first] + 0.03 * unit, np.nanmedian((low + high)[first : first + 3]) / 2))
 
 
 def _typical(cap: Floats, elbow: Floats, wrist: Floats, unit: float) -> Tube:
@@ -135,10 +139,12 @@ def _fitted(
     if (bare | is_rim)[: _SAMPLES // 2].any():  # a short sleeve stands off the arm
         trust[~(bare | is_rim)] *= 0.1
     trust[0] = 3
+    is_pinned = not bare[-4:].any()  # to the hand
+    trust[-1] = max(trust[-1], 6 * is_pinned)
     edges = []
     for sign, seen in zip(SIDES, skin, strict=True):
         shown = np.where(bare, seen, np.where(is_rim, rim + (sign - side) * radius, centre + sign * narrowed))
         found = shown - sign * radius
-        found[0] = 0
+        found[0], found[-1] = 0, 0 if is_pinned else found[-1]
         edges.append(sign * radius + steadied(found, trust, 2.2))
     return typical.with_edges(*edges)

@@ -93,10 +93,12 @@ def _trunk(parsing: Parsing, figure: Flags, arms: tuple[Arm, ...], width: float)
         # Behind an arm the trunk goes on a little, and a sleeve's inner edge is a guess.
         trust = np.where(is_seen, 1, np.where(is_bare, 0.3, 0.08)) * (np.abs(bulge) < 0.22 * width)
         found = np.where(is_seen, bulge, bulge + 0.025 * width)
+        is_top = typical.sample(parsing.labels, (edge - side * 0.03 * width)[:, None])[:, 0] == Part.UPPER
+        found = np.where(is_top, np.minimum(found, 0.07 * width), found)  # a loose top stands off the body
         if not arm.in_front:  # what passes for this arm may be the trunk
             found = np.where(is_seen | is_bare, found, np.fmax(found, np.fmin(room, 0.02 * width)))
         found, trust = np.where(trust > 0, found, 0), np.maximum(trust, 0.02)
-        edges.append(own + side * steadied(found, trust, 2.6))
+        edges.append(own + side * steadied(found, trust, 3.2))
     return typical.with_edges(*edges)
 
 

@@ -46,7 +46,7 @@ class HairMatte:
         # On a print, or where the two are alike, the mask's own outline is the better guess.
         mistaken = _hairiness(pixels.astype(np.float32), self._hair, self._cloth)
         trust = ramp(spread(blur_within(mistaken, sure_cloth, 0.05 * unit), sure_cloth), 0.3, 0.12) * ramp(
-            _length(self._hair - self._cloth), 14, 28
+            _length(self._hair - self._cloth), 22, 40
         )
         # A glint in fair hair looks like pale cloth, but does not reach out to the garment.
         is_joined = grow(touching(worn | (mistaken < 0.35), worn), 2)

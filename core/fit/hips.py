@@ -37,6 +37,8 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     points = np.vstack([scale * np.vstack(trunk), *([] if shown is None else [shown.reshape(-1, 2)])])
     outline = cv2.fillConvexPoly(np.zeros(lower.shape, np.uint8), cv2.convexHull(points.astype(np.int32)), 1) > 0
 
+    outline |= grow(lower, 0.045 * unit) & (y > waist)  # what a sleeve hid at the hip's side
+
     was_loose = hem > lowest + 0.1 * unit  # else what lies under the hem is the real waistband
     edge = np.interp(np.arange(lower.shape[1]), present if len(present) else [0], hems)
     mirror = (smooth(edge, 0.04 * unit) + (0.05 if was_loose else 0.015) * unit).astype(np.float32)

@@ -27,6 +27,7 @@ class Layers:
     over_trunk: Floats  # hides the garment's trunk but not its sleeves
     shadow: Floats  # log light on the garment, from what is in front of it
     trimmable: Flags  # body that may give way to background beside the garment
+    armpits: Flags  # where a slit between a sleeve and the trunk is a crease, and shows no skin
     scale: float  # these pixels for each of the parsing's
 
 
@@ -38,6 +39,7 @@ def find_layers(
     worn: Flags,
     kept: Flags,
     waistband: Floats | None,
+    cuff_row: float,
     is_flat: bool,
 ) -> Layers:
     """`worn` is the garment whose place this one takes, and `kept` the part of that which stays on beneath it."""
@@ -63,10 +65,15 @@ def find_layers(
     )
 
     trimmable = (undressed.skin | (undressed.gone > 0.5) | flags_at(kept, size)) & ~grow(is_front, 0.05 * unit)
-    if not pattern.has_sleeves:  # then a thin strip of arm or shoulder is meant to show
-        trimmable &= ~grow(flags_at(parsing.arms, size), 0.06 * unit) & (rows > body.trunk.along[0] * scale)
+    # Below a cuff, or beside a sleeveless garment, a thin strip of arm or shoulder is meant to show.
+    bared = rows > (cuff_row * scale if pattern.has_sleeves else -1)
+    trimmable &= ~(bared & (grow(flags_at(parsing.arms, size), 0.06 * unit) | (rows < body.trunk.along[0] * scale)))
+    sides = np.abs(np.arange(size[0]) / scale - body.trunk.centre_at(rows / scale)) > 0.6 * body.trunk.radius_at(
+        rows / scale
+    )
+    armpits = sides & (rows > parsing.trunk_row(-0.15) * scale) & undressed.skin & pattern.has_sleeves
     hair = HairMatte(pixels, flags_at(parsing.where(Part.HAIR), size) & is_front, off > 127, unit)
-    return Layers(undressed, hair, in_front, over, over_trunk, shadow, trimmable, scale)
+    return Layers(undressed, hair, in_front, over, over_trunk, shadow, trimmable, armpits, scale)
 
 
 def beneath_jacket(body: Body, jacket: Pattern, worn: Flags) -> Flags:

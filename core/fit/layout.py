@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from core.arrays import Flags, Mask, resize, size_of, to_bytes
+from core.arrays import Box, Flags, Mask, resize, size_of, to_bytes
 from core.errors import StudioError
 from core.fit.alignment import align, box_to_box
 from core.fit.body import Body, estimate_body
@@ -66,7 +66,10 @@ def lay_out(model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> Layo
     if dressing.is_over:
         alignment = replace(alignment, width_scale=_JACKET_ROOM * alignment.width_scale)
         kept = beneath_jacket(body, pattern, worn)
-    layers = find_layers(model.photo, front, body, pattern, worn, kept, waistband, is_flat)
+    cuff = max((Box.around(sleeve).bottom for sleeve in pattern.sleeves if sleeve is not None), default=0)
+    layers = find_layers(
+        model.photo, front, body, pattern, worn, kept, waistband, float(alignment.body_row(cuff)), is_flat
+    )
     sheet = sheet_for(pattern, body, alignment)
     if is_flat:
         pieces = flat_pieces(pattern, alignment, sheet)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from core.arrays import Flags, Floats, Pixels, resize, size_of
-from core.fit.tube import smooth
+from core.arrays import Flags, Floats, Pixels, blur, resize, size_of
+from core.fit.tube import SIDES, smooth
 
-_TRIM_CONTRAST = 0.62  # far darker than a shadow: the curve has found the foot of a dark collar band
-_PLAIN_EDGE = 0.4
+_TRIM_CONTRAST = 0.62  # far darker than a shadow
+_PLAIN_EDGE, _SHIRT_EDGE, _BENT_EDGE = 0.4, 0.45, 0.55
 _SHAPES = (1.0, 1.15, 1.4, 1.7, 2.0, 2.6, 3.5)  # exponents, from a V to a square
 _TURN = np.linspace(-0.42, 0.42, 49) * np.pi
 
@@ -26,7 +26,10 @@ def find_neckline(
 
     `inside` is Parsing.inside.
     """
+    step = max(1.2, 0.01 * chest_radius)
+    light = np.sqrt(cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 0.7 * step))
     tops = np.where(garment.any(axis=0), garment.argmax(axis=0), len(garment))
+    centre = _mirror_line(light[tops.min() :][: int(0.5 * chest_radius) + 1], centre, chest_radius)
     offsets = np.arange(max(1, int(0.3 * chest_radius)), max(2, int(0.95 * chest_radius)))
     heights = tops[np.clip(int(centre) + np.array([[-1], [1]]) * offsets, 0, len(tops) - 1)].mean(axis=0)
     # The collar's corner is where the outline stops being level and starts down the shoulder.
@@ -37,14 +40,12 @@ def find_neckline(
         return Neckline(np.zeros_like(garment))
     # A collar that stands up round the neck opens only at its top.
     foot = heights[min(corner + int(0.2 * chest_radius), len(heights) - 1)]
-    stands = reach < 0.62 * chest_radius and 0.145 < (foot - top) / chest_radius < 0.6
-    least, usual = (0.16, 0.3) if stands else (0.42, 0.7)
+    stands = reach < 0.62 * chest_radius and 0.19 < (foot - top) / chest_radius < 0.6
+    least, usual = (0.16, 0.3) if stands else (0.42 if reach > 0.6 * chest_radius else 0.5, 0.7)
     trials = np.meshgrid(reach * np.linspace(0.55, 1.3, 14), reach * np.geomspace(least, 2.6, 80), _SHAPES)
     widths, depths, shapes = (grid.reshape(-1, 1) for grid in trials)
     x = centre + widths * np.sign(_TURN) * np.abs(np.sin(_TURN)) ** (2 / shapes)
     y = top + depths * np.cos(_TURN) ** (2 / shapes)
-    step = max(1.2, 0.01 * chest_radius)
-    light = np.sqrt(cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 0.7 * step))
     score = _edge_strength(light, x, y, step)
     # Cutting into a print is worse than leaving some of the back, so anything but a crew neck needs clear proof.
     doubt = 0.22 * np.abs(depths / reach - usual) + 0.3 * np.abs(widths / reach - 0.9)
@@ -56,35 +57,67 @@ def find_neckline(
         above = cv2.remap(np.diff(votes, axis=1), np.dstack([x, y]).astype(np.float32), None, cv2.INTER_LINEAR)
         held = (above * np.gradient(x, axis=1)).sum(axis=1) / reach**2
         merit += 0.75 * held + 0.5 * doubt[:, 0]
-    if stands:  # only a shirt's collar parts further down, and then in a V
-        is_open = (shapes[:, 0] < 1.5) & (score > _PLAIN_EDGE)
-        merit -= 2 * np.maximum(depths[:, 0] / reach - np.where(is_open, 1.3, 0.4), 0)
-    best = int(np.argmax(merit))
-    curve = _along_edge(light, garment, x[best], y[best], np.array([centre, top]), step, chest_radius)
+    merit -= (shapes[:, 0] < 1.5) & (depths[:, 0] < 0.7 * reach)  # a V is never shallow
+    # Few necklines are quite regular, so the best curve of each depth and kind is bent onto its edge, and judged again.
+    groups = 2 * (4 * np.log(depths[:, 0] / reach / least)).astype(int) + (shapes[:, 0] < 1.5)
+    finalists = np.array([np.where(groups == group, merit, -np.inf).argmax() for group in np.unique(groups)])
+    bent = np.array(
+        [_along_edge(light, x[each], y[each], np.array([centre, top]), step, chest_radius) for each in finalists]
+    )
+    rescore = _edge_strength(light, bent[..., 0], bent[..., 1], step)
+    gain = np.maximum(rescore, _PLAIN_EDGE) - np.maximum(score[finalists], _PLAIN_EDGE)
+    is_bent = (gain > 0) & (rescore > _BENT_EDGE) & (depths[finalists, 0] > 0.6 * reach)
+    merit = merit[finalists] + 0.8 * gain * is_bent
+    if stands:  # only a shirt's collar parts further down, and then it narrows, along a plain edge
+        is_open = (widths[finalists, 0] < 0.95 * reach) & (rescore > _SHIRT_EDGE)
+        merit -= 4 * np.maximum(depths[finalists, 0] / reach - np.where(is_open, 1.5, 0.4), 0)
+    best = finalists[chosen := int(merit.argmax())]
+    curve = bent[chosen] if is_bent[chosen] else np.c_[x[best], y[best]]
+    outwards = _outwards(curve, np.array([centre, top]))
+    curve = curve + outwards * (
+        -0.075 * chest_radius if _is_trim(light, garment, curve, 0.04 * chest_radius * outwards) else step
+    )
     ends = [(centre + side * widths[best, 0], row) for side, row in ((1, top), (1, -1), (-1, -1), (-1, top))]
     opening = cv2.fillPoly(np.zeros(garment.shape, np.uint8), [np.vstack([curve, ends]).round().astype(np.int32)], 1)
     return Neckline(opening > 0, float(score[best]))
 
 
-def _along_edge(
-    light: Floats, garment: Flags, x: Floats, y: Floats, throat: Floats, step: float, chest_radius: float
-) -> Floats:
-    """(n, 2): the curve, bent onto the real edge where one is near, since few necklines are quite regular."""
+def _mirror_line(collar: Floats, centre: float, chest_radius: float) -> float:
+    """The column near `centre` about which the collar's upright edges mirror each other best."""
+    edges = blur(np.tanh(4 * np.abs(cv2.Sobel(collar, cv2.CV_32F, 1, 0) / 8)), 0.015 * chest_radius + 0.5)[::2]
+    edges -= blur(edges, 0.1 * chest_radius + 1)
+    trials = round(centre) + np.arange(-int(0.1 * chest_radius), int(0.1 * chest_radius) + 1)
+    reach = np.arange(int(0.15 * chest_radius), int(0.9 * chest_radius) + 1, 2)
+    left, right = (edges.take(trials[:, None] + side * reach, axis=1, mode="clip") for side in SIDES)
+    return float(trials[(left * right).sum(axis=(0, 2)).argmax()])
+
+
+def _outwards(points: Floats, throat: Floats) -> Floats:
+    return (points - throat) / np.maximum(np.linalg.norm(points - throat, axis=1, keepdims=True), 1)
+
+
+def _light_at(light: Floats, places: Floats) -> Floats:
+    return cv2.remap(light, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _is_trim(light: Floats, garment: Flags, curve: Floats, beside: Floats) -> bool:
+    """Whether the curve follows the foot of a collar band in a dark cloth that the cuffs or sleeves have too."""
+    above, below = _light_at(light, np.stack([curve - beside, curve + beside])) + 1e-3
+    lower_down = np.s_[int(curve[:, 1].max()) :: 4, ::4]
+    is_alike = np.abs(np.append(light[lower_down][garment[lower_down]], 0) / np.median(above) - 1) < 0.12
+    return bool(is_alike.mean() > 0.03 and np.quantile(above / below, 0.75) < _TRIM_CONTRAST)
+
+
+def _along_edge(light: Floats, x: Floats, y: Floats, throat: Floats, step: float, chest_radius: float) -> Floats:
+    """(n, 2): the smooth path near the curve along which the light rises most."""
     points = np.c_[x, y]
-    outwards = (points - throat) / np.maximum(np.linalg.norm(points - throat, axis=1, keepdims=True), 1)
-    offsets = chest_radius * np.linspace(-0.06, 0.12, 19)
+    outwards, offsets = _outwards(points, throat), chest_radius * np.linspace(-0.08, 0.12, 21)
 
     def light_at(distances: Floats) -> Floats:
-        places = (points[:, None] + outwards[:, None] * distances[:, None]).astype(np.float32)
-        return cv2.remap(light, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return _light_at(light, points[:, None] + outwards[:, None] * distances[:, None])
 
-    lower_down = np.append(light[int(y.max()) :: 4, ::4][garment[int(y.max()) :: 4, ::4]], 0)
-    above, below = (light_at(chest_radius * np.array([side * 0.04]))[:, 0] for side in (-1, 1))
-    is_used_elsewhere = (np.abs(lower_down / np.median(above + 1e-3) - 1) < 0.12).mean() > 0.03
-    if is_used_elsewhere and np.quantile(above / (below + 1e-3), 0.75) < _TRIM_CONTRAST:
-        return points - outwards * 0.075 * chest_radius
     gains = np.tanh((light_at(offsets + step) - light_at(offsets - step)) / 0.7) - 2.5 * np.abs(offsets) / chest_radius
-    gains = (gains + gains[::-1]) / 2  # a label or a print misleads only one side
+    gains = 0.7 * gains + 0.3 * gains[::-1]  # a label or a print misleads only one side
     jumps = 0.12 * np.subtract.outer(*2 * [np.arange(len(offsets))]) ** 2
     totals, choices = gains[0], []
     for gain in gains[1:]:
@@ -93,7 +126,7 @@ def _along_edge(
     path = [int(totals.argmax())]
     for choice in reversed(choices):
         path.append(choice[path[-1]])
-    return points + outwards * (smooth(offsets[path[::-1]], 2)[:, None] + 0.5 * step)
+    return points + outwards * smooth(offsets[path[::-1]], 1.5)[:, None]
 
 
 def _edge_strength(light: Floats, x: Floats, y: Floats, step: float) -> Floats:
@@ -103,9 +136,7 @@ def _edge_strength(light: Floats, x: Floats, y: Floats, step: float) -> Floats:
 
     def beside(side: int) -> Floats:
         maps = (x - side * step * dy / length, y + side * step * dx / length)
-        return cv2.remap(
-            light, np.dstack(maps).astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+        return _light_at(light, np.dstack(maps))
 
     # Capped, and judged by its weaker half, so a faint edge all the way round beats a bold print or label.
     rises, length = (np.tanh((beside(1) - beside(-1)) / 0.2) * length)[:, 1:], length[:, 1:]

@@ -1,10 +1,11 @@
 """A garment photo read as a sewing pattern: a trunk with sleeves, a skirt, or two legs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, flags_at, resize, size_within
+from core.arrays import Box, Flags, Floats, flags_at, reduced, resize, size_of, size_within
 from core.errors import StudioError
 from core.fit.armholes import trunk_and_sleeves
 from core.fit.neckline import Neckline, find_neckline
@@ -45,13 +46,10 @@ class Pattern:
 
     @property
     def has_straps(self) -> bool:
-        return (
-            any(
-                len(points) < 8 and abs(points[0, 0] - self.trunk.centre[0]) > 0.45 * self.trunk.radius[0]
-                for points in self.shoulders
-            )
-            and not self.has_sleeves
-        )
+        """Little cloth crosses the row just below its top, and none at the neck."""
+        chest = self.trunk.radius[0]
+        row = self.outline[min(int(self.box.top + 0.25 * chest), self.box.bottom - 1)]
+        return bool(self.shoulders) and row.sum() < 0.6 * chest and not row[int(self.trunk.centre[0]) % len(row)]
 
     @property
     def trunk_length(self) -> float:
@@ -78,7 +76,17 @@ def read_pattern(garment: Garment) -> Pattern:
         neck = flags_at(back_collar(garment.photo, parsing, resize(garment.cutout, parsing.size) > 127).opening, size)
     is_strapless = _is_strapless(parsing, outline, box, trunk)
     shoulders = () if is_strapless else tuple(_shoulder(outline & ~neck, trunk, side) for side in SIDES)
-    return Pattern(garment, outline, box, trunk, neck, sleeves, shoulders, is_laid_flat=is_laid_flat)
+    pattern = Pattern(garment, outline, box, trunk, neck, sleeves, shoulders, is_laid_flat=is_laid_flat)
+    return replace(pattern, neck=neck | _between_straps(pattern)) if pattern.has_straps else pattern
+
+
+def _between_straps(pattern: Pattern) -> Flags:
+    """The ground that shows between a front strap and a back one."""
+    pixels, outline = reduced(pattern.garment.photo.pixels, size_of(pattern.outline)), pattern.outline
+    ground = np.median(np.vstack([pixels[::8, ::8][~outline[::8, ::8]], pixels[0, :1]]), axis=0)
+    is_ground = cv2.inRange(pixels, ground - 16, ground + 16) > 0
+    beside_neck = outline.sum(axis=1) < 0.6 * pattern.trunk.radius[0]
+    return is_ground & beside_neck[:, None] & (is_ground[outline].mean() < 0.15)
 
 
 def back_collar(photo: Photo, parsing: Parsing, outline: Flags) -> Neckline:

@@ -8,10 +8,11 @@ from core.fit.body import Body
 from core.fit.forms import Forms, Limb
 from core.fit.light import Light
 
-_SHADOW_TINT = np.array([0.82, 1.0, 1.12], np.float32)  # skin reddens as it darkens
+_SHADOW_TINT = np.array([0.76, 1.0, 1.16], np.float32)  # skin reddens as it darkens
+_SHEEN_TINT = np.array([1.5, 2.0, 2.4], np.float32)
 _NEUTRAL_SKIN = np.array([196, 160, 140], np.float32)  # when a photo shows none
 _BLACK_LEVEL = 12
-_BRIGHTEST = 250
+_BRIGHTEST = 262
 _FACE_TO_BODY = np.array([-0.01, 0.015, 0.01], np.float32)
 _BANDS = 12  # across a limb
 
@@ -29,9 +30,11 @@ def drawn_skin(pixels: Pixels, seen: Flags, front: Flags, forms: Forms, body: Bo
         * light.cast(resize(front.astype(np.float32), size), 1 / forms.step, 0.04)
         * (forms.y < body.trunk.along[0])
     )
-    # Dark skin, and any skin in hard light, ranges further between highlight and shadow.
-    low, high = np.quantile(values[seen, 1], (0.2, 0.9)) if seen.any() else (0, 0)
-    shading = cv2.merge([shade * each for each in np.float32(np.clip((high - low) / 0.3, 1, 1.8)) * _SHADOW_TINT])
+    # Dark skin ranges further between highlight and shadow. Its highlights pale; fair skin's would only turn grey.
+    fairness = float(np.interp(np.median(values[seen, 1]), np.log((90, 180)), (0, 1))) if seen.any() else 1
+    shadows, highlights = np.minimum(shade, 0), np.maximum(shade, 0)
+    tints = zip(_SHADOW_TINT * (1.45 - 0.4 * fairness), (1 - fairness) * _SHEEN_TINT + fairness * 0.7, strict=True)
+    shading = cv2.merge([shadows * dark + highlights * bright for dark, bright in tints])
     if not seen.any():
         return resize(np.exp(shading) * _NEUTRAL_SKIN, size_of(pixels))
     below_jaw = seen & (forms.y > body.neck.along[len(body.neck.along) // 2])
@@ -48,7 +51,7 @@ def drawn_skin(pixels: Pixels, seen: Flags, front: Flags, forms: Forms, body: Bo
     if seen.any():
         rest = blur_within(residual - carried, seen, 0.8)
         distance = distance_to(seen) * forms.step / body.unit
-        carried += spread(rest, seen) * (0.45 * ramp(distance, 0.6, 0) + 0.55 * ramp(distance, 0.1, 0))[..., None]
+        carried += spread(rest, seen) * (0.65 * ramp(distance, 0.6, 0) + 0.35 * ramp(distance, 0.1, 0))[..., None]
     mottle = blur(np.random.default_rng(0).standard_normal((*seen.shape, 3), np.float32), 1.6)
     mottle = cv2.transform(mottle, np.array([[0.05, 0, 0], [0.06, 0.025, 0], [0.065, 0.025, 0.02]], np.float32))
     # Pale skin has little room to brighten before a channel clips and the hue turns.
@@ -93,6 +96,10 @@ def _chest(forms: Forms, body: Body, light: Light) -> Floats:
     shade += 0.045 * bell(down - 0.24, 0.16) * bell(out, 0.35) - 0.09 * bell(out, 0.04) * bell(down + 0.02, 0.04)
     shade -= 0.07 * bell(out, 0.05) * ramp(down, 0.35, 0.55) * ramp(down, 0.8, 0.6) + 0.06 * bell(down - 0.85, 0.14)
     shade -= 0.09 * ramp(forms.inside / unit, 0.06, 0) * ramp(down, 0.2, 0)  # where the shoulders turn away
+    navel = bell(across - (body.trunk.centre_at(y) - body.middle) / unit, 0.02) * bell(
+        (y - body.parsing.trunk_row(0.74)) / unit, 0.035
+    )
+    shade -= 0.4 * navel + 0.045 * bell(across, 0.05) * ramp(down, 0.85, 1)
     round_neck = (x - body.neck.centre_at(y)) / body.neck.radius_at(y)
     on_neck = ramp(np.abs(round_neck), 1.35, 0.85) * ramp(down + 0.12 * np.abs(round_neck), 0.02, -0.14)
     return shade + on_neck * (0.8 * light.on_skin(round_neck) - 0.03 - 0.2 * ramp(down, -0.12, -0.34) - shade)

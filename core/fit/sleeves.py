@@ -10,7 +10,7 @@ from core.fit.sheet import Piece, Sheet
 from core.fit.tube import Axis, Tube, smooth
 
 _SAMPLES = 64
-_LONG_SLEEVE = 0.82  # a sleeve that covers this much of the arm is worn to the wrist
+_LONG_SLEEVE = 1.56  # shoulder widths; a longer sleeve is worn to the wrist
 _FLARE = 0.07
 _DRAPE = 0.5  # how much of its spare width a sleeve keeps
 
@@ -28,7 +28,7 @@ def sleeve_piece(
     joint = np.unravel_index((np.square(trunk[0] - tip[0]) + np.square(trunk[1] - tip[1])).argmin(), along.shape)
     start = float(np.clip(along[joint], -0.2 * unit, 0.5 * unit))
     length, room = own.along[-1], max(tube.along[-1] + 0.02 * unit - start, 1)
-    length_scale = room / length if length * scale > _LONG_SLEEVE * min(room, 1.7 * unit) else scale
+    length_scale = room / length if length * scale > min(0.95 * room, _LONG_SLEEVE * unit) else scale
 
     if start + length * length_scale < arm.bend.elbow:  # a forearm that is bent back must not drag it
         along, across = arm.bend.upper.local(x, y)
@@ -57,9 +57,10 @@ def sleeve_piece(
     source = np.array(own.axis.point(at, own.centre_at(at) + side * own.radius_at(at) + inwards))
     # At the shoulder the sleeve moves with the trunk, so the seam stays closed.
     held = bell(np.hypot(x - x[0, joint[1]], y - y[joint[0], 0]), 0.24 * unit)
-    source_x, source_y = (
-        each + held * (wanted[joint] - each[joint]) for each, wanted in zip(source, trunk, strict=True)
-    )
+    on_trunk = np.array(trunk)
+    source += held * (on_trunk - source)[:, joint[0], joint[1], None, None]
+    in_trunk = ramp(side * (trunk[0] - seam) * scale, 0.02 * unit, -0.1 * unit) * ramp(along, 0.45 * unit, 0.15 * unit)
+    source_x, source_y = source + in_trunk * (on_trunk - source)
 
     past_seam = side * (source_x - pattern.trunk.centre_at(source_y)) - pattern.trunk.radius_at(source_y)
     on_arm = tube.radius_at(along) + 0.04 * unit + side * (across - tube.centre_at(along))
@@ -120,5 +121,5 @@ def _with_armhole(cloth: Flags, pattern: Pattern, tip: Floats, unit: float) -> F
     inwards = np.abs(columns - tip[0])
     seam = np.flatnonzero((cloth & grow(pattern.outline & ~cloth, 1.5)).any(axis=1))
     end = min(seam[-1] if len(seam) else 0, tip[1] + 0.75 * unit)
-    strip = (inwards < 0.25 * unit) & (rows > tip[1] - 4 + 1.6 * inwards) & (rows < end - 0.5 * inwards)
+    strip = (inwards < 0.25 * unit) & (rows > tip[1] - 4 + 0.6 * inwards) & (rows < end - 0.5 * inwards)
     return grow(cloth, 2) & (cloth | ~pattern.outline) | strip & ~pattern.neck

@@ -15,17 +15,20 @@ from core.arrays import (
     as_mask,
     blend,
     blur,
+    blur_within,
     coverage,
     grow,
     masked,
+    reduced,
     resize,
     size_of,
+    size_within,
     to_bytes,
 )
 from core.fit.layers import Layers
 from core.fit.undress import UNSEEN_CLOTH, Undressed
 from core.fit.warp import as_gain, relit
-from core.masks.regions import touching
+from core.masks.regions import regions_where, touching
 
 _MODEST = 0.45  # a garment that covers this much of the underwear is worn without it
 _GRAIN = np.random.default_rng(0).normal(128, 1.4, (256, 256)).astype(np.uint8)
@@ -70,11 +73,16 @@ class Stage:
         person = np.minimum(layers.undressed.outline, 1 - layers.over_trunk * (small < 0.5) * 0.6)
         cast = resize(as_gain(-0.42 * layers.undressed.light.cast(small, layers.scale, 0.014) * person), size)
         shadowed = cv2.compare(cast, np.array(128.0), cv2.CMP_LT)
-        edit = cv2.max(cv2.max(self._removed, slivers), cv2.max(cloth, shadowed))
+        slits = _crisp(self._slits(small > 0.5), size)
+        edit = cv2.max(cv2.max(self._removed, slivers), cv2.max(cv2.max(cloth, slits), shadowed))
         changed = Box.within(size, *Box.around(edit)).slices
 
         pixels = self._bare.copy()
         pixels[changed] = blend(relit(pixels[changed], cast[changed]), self._ground[changed], slivers[changed])
+        if cv2.countNonZero(slits):
+            coarse = size_within(box.size, 128)
+            nearby = blur_within(reduced(colours, coarse), reduced(cover, coarse), 2)
+            pixels[area] = blend(pixels[area], resize(to_bytes(0.7 * nearby), box.size), slits[area])
         # However a garment is placed, nobody is drawn naked.
         for underwear in layers.undressed.underwear:
             if underwear.any() and small[underwear].mean() < _MODEST:
@@ -85,6 +93,13 @@ class Stage:
         cloth = masked(cloth, behind)
         edit = cv2.max(cv2.min(edit, behind), cv2.min(self._removed, cv2.multiply(behind, np.array(8.0))))
         return Draft(pixels, cloth, cv2.subtract(cv2.min(self._skin, behind), cv2.max(cloth, slivers)), edit)
+
+    def _slits(self, covered: Flags) -> Floats:
+        width = min(0.022 * self._layers.undressed.light.unit * self._layers.scale, 6)
+        slits = grow(grow(covered, width), -width) & ~covered & self._layers.armpits
+        # Every inside corner closes a little, but only a slit is long.
+        slits = regions_where(slits, lambda across, down: np.maximum(across, down) > 2.5 * width)
+        return blur(grow(slits, 1.5), 0.7)
 
     def _slivers(self, covered: Flags) -> Floats:
         """Thin strips of body between the garment and the background: real cloth would cover them."""

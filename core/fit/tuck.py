@@ -1,6 +1,5 @@
 """Wearing a top tucked in."""
 
-import cv2
 import numpy as np
 
 from core.arrays import Flags, Floats
@@ -36,8 +35,12 @@ def _waistband_rows(body: Body, worn: Flags) -> Floats | None:
     if not middle.any():
         return None
     # The top blouses over a ragged waistline, and curves in to the waistband's ends.
-    rows = np.interp(columns, columns[middle], tops[middle])[None]
-    rows = smooth(cv2.dilate(rows, np.ones((1, int(0.1 * body.unit) + 1)))[0], 0.04 * body.unit)
+    across = (columns - columns[middle].mean()) / body.unit
+    terms = np.c_[np.ones_like(across), np.clip(across, -0.45, 0.45), np.minimum(across**2, 0.2)]
+    stiffness = np.diag([0, 0.01, 0.004]) * middle.sum()
+    curve = terms @ np.linalg.solve(terms[middle].T @ terms[middle] + stiffness, terms[middle].T @ tops[middle])
+    bumps = np.interp(columns, columns[middle], (tops - curve)[middle])
+    rows = curve + 0.5 * np.quantile(bumps[middle], 0.85) + 0.5 * smooth(np.maximum(bumps, 0), 0.05 * body.unit)
     band = np.flatnonzero(lower[: int(np.median(rows) + 0.1 * body.unit) + 1].any(axis=0))
     outside = np.maximum(np.maximum(band[0] - columns, columns - band[-1]) / body.unit + 0.02, 0)
     return rows - body.unit * np.minimum(14 * outside**2, 0.12)

@@ -72,25 +72,30 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     below_cuff = distance_to(was_worn & on_arms & (inside > 0.05 * unit)) / unit
     shadowed = ramp(below_cuff, 0.12, 0.055) * (real_skin & ~front & on_arms)
     figure = drawn_skin(pixels, real_skin & ~gone & (shadowed < 0.9), front, forms, body, light)
+    sleeves = (
+        gone & (category is not Category.LOWER) & ~((labels == Part.LOWER) & was_worn & (category is Category.DRESS))
+    )
+    arms = _arms_in_front(forms, body, real_skin & on_arms, sleeves, scale)
+    arm_shares = resize(np.maximum(*(limb.share for limb in forms.limbs[-2:])), size)
     if (others & gone).any():
-        figure = mix(figure, _continued(pixels, others & ~gone), blur(others, 0.5))
-    arms = _arms_in_front(forms, body, real_skin & on_arms, was_worn, scale)
+        figure = mix(figure, _continued(pixels, others & ~gone), blur(others, 0.9) * (1 - arms))
     is_cloth, copied, lift = others, np.zeros_like(inside), np.zeros_like(inside)
     if category is Category.UPPER:
         hips = hidden_hips(np.isin(labels, CLOTHES) & ~was_worn & ~on_arms, body, scale)
         gone |= hips.shadowed & ~front & grow(was_worn, 0.06 * unit)
-        covered = hips.outline & gone & ~real_skin & (arms < 0.5)
-        inside[covered] = np.minimum(clothed[covered], 1)
+        covered = hips.outline & gone & ~real_skin
+        inside[covered] = np.maximum(inside[covered], np.minimum(clothed[covered], 1))
+        share = blur(covered, 0.9) * (1 - arms)
         lower = _continued(pixels, hips.shown & ~gone) if (hips.shown & ~gone).any() else 0 * figure + UNSEEN_CLOTH
-        figure = mix(figure, lower * hips.light[..., None], blur(covered, 0.5))
+        figure = mix(figure, lower * hips.light[..., None], share)
         columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
         usable = cv2.remap(blur(hips.shown & ~gone, 1.5), columns, rows + hips.lift, cv2.INTER_LINEAR)
-        copied, lift = ramp(usable, 0.6, 1) * blur(covered, 0.5) * hips.light**3, hips.lift / size[1]
-        is_cloth = others | covered
+        copied, lift = ramp(usable, 0.6, 1) * share * hips.light**3, hips.lift / size[1]
+        is_cloth = others | (share > 0.5)
     stays = np.maximum(person - coverage(worn, size), 0)
     outline = ramp(blur(stays + coverage(worn, size) * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
     skin = (real_skin | (outline > 0.5) & was_worn) & ~is_cloth
-    on_limbs = resize(np.maximum(*(limb.share for limb in forms.limbs[-2:])), size) > 0.5
+    on_limbs = arm_shares > 0.5
     flanks = (
         skin & was_worn & ~on_limbs & (np.arange(size[1]) > (body.trunk.along[0] + 0.1 * body.unit) * scale)[:, None]
     )
@@ -128,6 +133,8 @@ def _arms_in_front(forms: Forms, body: Body, real: Flags, worn: Flags, scale: fl
     drawn, forward = np.full((2, *forms.inside.shape), -unit, np.float32)
     for arm, limb in zip(body.arms, forms.limbs[-2:], strict=True):
         opening = 0.13 * unit * (arm.side * np.clip(limb.across, -3, 3) + 1) + 0.75 * (limb.along - 0.38 * unit)
+        if not arm.in_front:
+            opening = np.minimum(opening, 0.04 * unit - forms.trunk)
         forward = np.maximum(
             forward, np.minimum(opening, limb.inside + np.clip(limb.along - 0.3 * unit, 0.1 * unit, unit))
         )

@@ -101,7 +101,7 @@ def _drawn(cloth: Cloth, pieces: list[Piece], layouts: list[Floats], box: Box, o
             hiding = cv2.multiply(alpha, _enlarged(np.clip(front / 2 + 0.5, -4, 4), cell, part), dtype=cv2.CV_8U)
             over_trunk[area] = cv2.max(over_trunk[area], cv2.min(hiding, alpha))
         lit = relit(cv2.cvtColor(drawn, cv2.COLOR_RGBA2RGB), _enlarged(as_gain(light), cell, part))
-        beneath = masked(cover[area], ~alpha)
+        beneath = masked(cover[area], cv2.bitwise_not(alpha))
         colours[area] = cv2.blendLinear(colours[area], lit, beneath.astype(np.float32), alpha + np.float32(0.01))
         cover[area] = cv2.add(alpha, beneath)
     return colours, cover

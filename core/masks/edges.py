@@ -22,7 +22,6 @@ from core.arrays import (
     to_bytes,
 )
 from core.masks.parts import Part
-from core.masks.regions import touching
 
 _TILE = 192
 _STRAY_SIDE = 512
@@ -75,8 +74,8 @@ def strays(pixels: Pixels, garment: Flags, other: Flags, reach: float) -> Flags:
         )
 
     from_garment = gap(grow(own, -1.5))
-    found = blur(other & near & (from_garment < 60) & (gap(far) > 3 * from_garment + 45) | own, 1.2) > 0.55
-    return flags_at(grow(touching(found & other, grow(own, 2)), 1), size_of(pixels))
+    found = blur(other & near & (from_garment < 60) & (gap(far) > 3 * from_garment + 45) | own, 2) > 0.6
+    return flags_at(grow(found & other, 1), size_of(pixels))
 
 
 def _snapped(pixels: Pixels, inside: Flags, reach: float) -> Flags:

@@ -73,7 +73,9 @@ def worn_mask(photo: Photo, parsing: Parsing, *parts: Part) -> Mask:
 def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     """What comes off so that a garment of this category can go on."""
     if category is Category.DRESS:
-        return worn_mask(photo, parsing, *CLOTHES)
+        return _on_photo(
+            photo, parsing, _with_trimmings(parsing, without_specks(parsing.where(*CLOTHES), 0.01), category)
+        )
     bodice = (np.arange(len(parsing.labels))[:, None] < parsing.trunk_row(WAIST)) | parsing.arms
     half_of_dress = parsing.where(Part.DRESS) & (bodice if category is Category.UPPER else ~bodice)
     worn = without_specks(parsing.where(category.part) | half_of_dress, 0.01)
@@ -84,7 +86,28 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         if parsing.predictor is PredictorName.ACCURATE and worn.any():
             worn |= strays(resize(photo.pixels, parsing.size), worn, lower & ~worn, 0.25 * parsing.trunk_length)
     # A patch that lies wholly in the other half of the body is the other garment, misnamed.
-    return _on_photo(photo, parsing, touching(worn, bodice if category is Category.UPPER else ~bodice))
+    worn = touching(worn, bodice if category is Category.UPPER else ~bodice)
+    return _on_photo(photo, parsing, _with_trimmings(parsing, worn, category))
+
+
+def _with_trimmings(parsing: Parsing, worn: Flags, category: Category) -> Flags:
+    """A belt comes off with a bottom, and so do a garment's buckles and trims, which pass for accessories or hair."""
+    least = 0.13 * parsing.trunk_length
+    rows = np.arange(len(worn))[:, None]
+    specks = regions_where(
+        parsing.where(Part.HAIR, Part.ACCESSORY), lambda width, height: (width < least) & (height < least)
+    )
+    on_trunk = (rows > parsing.trunk_row(-0.2)) & (rows < parsing.trunk_row(1.3))
+    trimmings = specks & ~touching(specks, ~on_trunk | grow(parsing.arms, 3))
+    return worn | touching(trimmings if category is Category.UPPER else trimmings | _belts(parsing), grow(worn, 2))
+
+
+def _belts(parsing: Parsing) -> Flags:
+    flat = regions_where(parsing.where(Part.ACCESSORY), lambda _, height: height < 0.25 * parsing.trunk_length)
+    rows = np.arange(len(flat))[:, None]
+    at_waist = touching(flat, (rows > parsing.trunk_row(0.55)) & (rows < parsing.trunk_row(1)) & flat)
+    is_held = grow(parsing.arms & parsing.where(Part.SKIN), 3)
+    return at_waist & ~touching(at_waist, is_held)
 
 
 def front_mask(photo: Photo, parsing: Parsing) -> Mask:

@@ -73,9 +73,9 @@ def misplaced(worn: Tensor) -> tuple[Tensor, Tensor]:
     y, x = ((torch.arange(side, device=worn.device) - side / 2) * CELL / UNIT for side in (rows, columns))
     points = torch.stack(torch.meshgrid(x, y, indexing="xy"))
     error = 0.02 * noise(2, 1, 1) + (0.025 * noise(1, 1, 1) + 0.025 * noise(2, 1, 1)) * points
-    for knots, size in ((5, 0.028), (10, 0.022), (16, 0.008)):
+    for knots, size in ((5, 0.028), (10, 0.016)):
         error += size * functional.interpolate(noise(2, knots, knots), (rows, columns), mode="bicubic")
-    error *= UNIT * (0.4 + 2.1 * torch.rand(count, 1, 1, 1, device=worn.device))
+    error *= UNIT * (0.4 + 1.7 * torch.rand(count, 1, 1, 1, device=worn.device))
     flow = -error
     for _ in range(4):
         flow = -warp_by(error, flow / CELL)
