@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from core.errors import Cancelled, StudioError
 
@@ -28,22 +29,14 @@ def is_fetched(model: HubModel) -> bool:
 def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -> Path:
     """The model's folder. Only a missing file touches the network; progress goes to the terminal by default."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
-            super().__init__(total=total, initial=initial, file=io.StringIO())
-
-        def display(self, *_: object, **__: object) -> None:
-            if on_progress:
-                on_progress(min(1.0, self.n / (model.megabytes * 1e6)))
-
+    bar = on_progress and reporting_bar(lambda count: on_progress(min(1.0, count / (model.megabytes * 1e6))))
     for name in model.files:
         path = _cached(model, name)
         if path is None:
             try:
                 get_hf_file_metadata(hf_hub_url(model.repository, name))  # offline, a download retries for 25 s
-                path = hf_hub_download(model.repository, name, tqdm_class=Reporter if on_progress else None)
+                path = hf_hub_download(model.repository, name, tqdm_class=bar)
             except Cancelled:
                 raise
             except Exception as error:  # the Hub's client and its transport share no error type
@@ -52,6 +45,20 @@ def fetch(model: HubModel, on_progress: Callable[[float], None] | None = None) -
                     "which could not be downloaded: check the internet connection, then try again."
                 ) from error
     return Path(str(path)).parent
+
+
+def reporting_bar(on_bytes: Callable[[int], None]) -> Any:
+    """A class for the Hub's client to use in place of its progress bar."""
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
+
+        def display(self, *_: object, **__: object) -> None:
+            on_bytes(self.n)
+
+    return Reporter
 
 
 def _cached(model: HubModel, name: str) -> str | None:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import resources
-from core.diffusion.sources import backbone_folder
+from core.diffusion.sources import backbone_files
 from core.files import file_digest, file_stamp
 from core.settings import EngineName, Settings
 
@@ -33,8 +33,8 @@ def digest_of(*parts: object) -> str:
 def maker_digest(settings: Settings) -> str:
     """Stands for the code and all the weights that these settings use."""
     if settings.engine is EngineName.INSTANT or settings.backbone == Settings.backbone:
-        return _product_digest()
-    return digest_of(_product_digest(), _files_digest(backbone_folder(settings.backbone).rglob("*")))
+        return product_digest()
+    return digest_of(product_digest(), files_digest(backbone_files(settings.backbone)))
 
 
 def device_name(settings: Settings) -> str:
@@ -46,10 +46,10 @@ def device_name(settings: Settings) -> str:
 
 
 @cache
-def _product_digest() -> str:
-    return _files_digest([*Path(__file__).parent.rglob("*.py"), *resources.WEIGHTS.rglob("*")])
+def product_digest() -> str:
+    return files_digest([*Path(__file__).parent.rglob("*.py"), *resources.WEIGHTS.rglob("*")])
 
 
-def _files_digest(paths: Iterable[Path]) -> str:
+def files_digest(paths: Iterable[Path]) -> str:
     files = (path for path in sorted(paths) if path.is_file())
     return digest_of([(file_stamp if path.stat().st_size > _LARGE_FILE else file_digest)(path) for path in files])

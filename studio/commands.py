@@ -10,21 +10,23 @@ import typer
 import resources
 from core.case_list import CaseList
 from core.cases import Case, CaseReader
-from core.diffusion.sources import NotDownloaded, backbone_folder, download_backbone
+from core.diffusion.download import download, plan_download
+from core.diffusion.sources import NotDownloaded, backbone_path
 from core.engines.interface import Step
+from core.engines.recipe import recipe_for
 from core.export.marking import is_marked_with, mark
 from core.files import refuse_overwriting, sweep_partial_files
 from core.images import check_image_name, find_photos, save_image
 from core.pipeline import run_to_end, try_on
 from core.settings import EngineName, Settings
-from studio.console import do_all, warn
+from studio.console import do_all, progress, warn
 
 
 def run_case(case: Case, settings: Settings, out: Path, previews: Path | None) -> None:
     check_image_name(out)
     refuse_overwriting([out], case.files)
     request = CaseReader(warn).request(case, settings)
-    _offer_download(settings)
+    offer_download(settings)
 
     def save_preview(step: Step) -> None:
         if previews:
@@ -34,7 +36,7 @@ def run_case(case: Case, settings: Settings, out: Path, previews: Path | None) -
 
 
 def run_cases(listed: CaseList, settings: Settings, folder: Path) -> None:
-    _offer_download(settings)
+    offer_download(settings)
     reader = CaseReader(warn)
 
     def write(case: Case, out: Path) -> None:
@@ -57,13 +59,15 @@ def sample_cases() -> CaseList:
     return CaseList({f"{case.garment.stem}_{case.model.stem}": case for case in cases}, [])
 
 
-def _offer_download(settings: Settings) -> None:
+def offer_download(settings: Settings) -> None:
+    """Also refuses settings that cannot be run, before any work is done."""
     if settings.engine is EngineName.INSTANT:
         return
+    recipe_for(settings)
     try:
-        backbone_folder(settings.backbone)
+        backbone_path(settings.backbone)
     except NotDownloaded as missing:
-        question = f"Download {missing.repository}? It may take several GB, and has a licence of its own"
-        if not (sys.stdin.isatty() and typer.confirm(question)):
+        if not (sys.stdin.isatty() and typer.confirm(f"{(plan := plan_download(missing.repository))} Download it?")):
             raise
-        download_backbone(missing.repository)
+        with progress() as report:
+            download(plan, report)

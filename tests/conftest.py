@@ -60,6 +60,11 @@ def viton(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def own_folders(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TRYON_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
 def no_leaked_threads():
     yield
     assert [thread.name for thread in threading.enumerate() if thread.name.startswith(("device", "cpu", "disk"))] == []

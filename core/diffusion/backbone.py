@@ -1,113 +1,166 @@
-"""A backbone: an autoencoder, a UNet and their conditioning, from a folder in diffusers' format."""
+"""A backbone: an autoencoder, a UNet and their conditioning, fitted into the memory that there is."""
 
+import gc
+import logging
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path
-from typing import Any
 
 import diffusers
 import torch
-from safetensors.torch import load_file
+import transformers
 from torch import Tensor
 
 from core.arrays import Pixels, Size
-from core.device import best_device, has_fast_bfloat16, to_pixels, to_tensor
-from core.diffusion.prompts import STORED_NAMES, STORED_PROMPTS_FILE
-from core.diffusion.sources import backbone_folder
+from core.device import best_device, to_pixels, to_tensor
+from core.diffusion.deep_features import DeepFeatures
+from core.diffusion.loading import Checkpoint, Conditioning, Folder
+from core.diffusion.memory import Plan, free_memory, is_out_of_memory, plans_that_fit
+from core.diffusion.prompts import EMPTY_PROMPT, WEARING_PROMPT
+from core.diffusion.sources import backbone_files, backbone_path, is_compact
 from core.errors import StudioError
+from core.provenance import files_digest
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Conditioning:
-    context: Tensor  # (1, tokens, width), for cross-attention
-    pooled: Tensor | None = None  # (1, width); SDXL only
+_PAPER_AREA = 768 * 1024
+_LEAST_AREA = 0.55  # of the area that the UNet learnt on; on much less it draws badly
+_TILE = 512
+_BLACK = 6
 
 
 class Backbone:
-    def __init__(self, folder: Path) -> None:
-        self.is_compact = (folder / STORED_PROMPTS_FILE).exists()
-        self.scheduler_config = diffusers.DDIMScheduler.load_config(folder / "scheduler")
-        # The autoencoder stays in float32: SDXL's overflows in float16.
-        self._autoencoder = _load(folder / "vae", torch.float32)
-        self._unet = _load(folder / "unet", torch.float32 if self.is_compact else _large_model_dtype())
-        if self._unet.config.in_channels != self._autoencoder.config.latent_channels:
-            raise StudioError(f"{folder} is an inpainting backbone, and the trend engine needs a text-to-image one.")
-        self._prompts = _stored_prompts(folder) if self.is_compact else _encoded_prompts(folder, self._unet)
+    def __init__(self, name: str) -> None:
+        self.name, self.is_compact, self._path = name, is_compact(name), backbone_path(name)
+        self.digest = files_digest(backbone_files(name))
+        with self._reading():
+            self._source = Folder(self._path) if self._path.is_dir() else Checkpoint(self._path)
+            if self.is_compact:
+                self._plans = [Plan(torch.float32)]
+            else:
+                self._plans = plans_that_fit(best_device().type, self._source.unet_parameters(), free_memory())
+            # The autoencoder stays in float32: SDXL's overflows in float16.
+            self._unet, self._autoencoder, self.scheduler_config = self._source.networks(self.plan.dtype)
         config = self._autoencoder.config
+        if self._unet.config.in_channels != config.latent_channels:
+            raise StudioError(
+                f"{self._path} is an inpainting backbone, and the trend engine needs a text-to-image one."
+            )
         self._latent_pixel: int = 2 ** (len(config.get("block_out_channels") or config.encoder_block_out_channels) - 1)
+        self._prompts: dict[str, Conditioning] = {}
+        self._placed: Plan | None = None
+        self._learn_prompts(EMPTY_PROMPT, WEARING_PROMPT)
+
+    @property
+    def plan(self) -> Plan:
+        return self._plans[0]
+
+    def step_down(self) -> None:
+        """After running out of memory, takes the next more frugal plan."""
+        if len(self._plans) == 1:
+            raise StudioError(
+                f"There is not enough memory for the backbone {self.name}: close other programs, or use compact."
+            )
+        del self._plans[0]
+        log.warning("Out of memory: trying again with %s.", self.plan)
+        _release_memory()
 
     def picture_size(self, crop: Size) -> Size:
-        """The size nearest to the crop's shape that has the area the UNet learnt on, and halves evenly in it."""
-        side = self._unet.config.sample_size * self._latent_pixel
+        """In the crop's shape, with sides that halve evenly in the UNet. A small crop is not enlarged for nothing."""
+        learnt = (self._unet.config.sample_size * self._latent_pixel) ** 2
+        area = min(max(crop[0] * crop[1], (1 if self.is_compact else _LEAST_AREA) * learnt), learnt, _PAPER_AREA)
         multiple = self._latent_pixel * 2 ** (len(self._unet.config.block_out_channels) - 1)
-        scale = side / math.sqrt(crop[0] * crop[1]) / multiple
+        scale = math.sqrt(area / (crop[0] * crop[1])) / multiple
         return max(1, round(crop[0] * scale)) * multiple, max(1, round(crop[1] * scale)) * multiple
 
     @torch.no_grad()
     def encode(self, pixels: Pixels) -> Tensor:
+        self._place()
         (encoded,) = self._autoencoder.encode(to_tensor(pixels[None]), return_dict=False)
         latent = encoded if isinstance(encoded, Tensor) else encoded.mode()
-        return latent * self._autoencoder.config.scaling_factor
+        return self._finite(latent * self._autoencoder.config.scaling_factor)
 
     @torch.no_grad()
     def decode(self, latent: Tensor) -> Pixels:
-        picture = self._autoencoder.decode(latent / self._autoencoder.config.scaling_factor).sample
-        if not picture.isfinite().all():
-            raise StudioError("The backbone produced no picture: its numbers overflowed.")
-        return to_pixels(picture)[0]
+        self._place()
+        pixels = to_pixels(
+            self._finite(self._autoencoder.decode(latent / self._autoencoder.config.scaling_factor).sample)
+        )[0]
+        if pixels.max() < _BLACK:
+            raise StudioError(f"The backbone {self.name} made a black picture: `tryon doctor` checks it.")
+        return pixels
 
     @torch.no_grad()
-    def predict(self, latent: Tensor, timestep: int, *prompts: str) -> Tensor:
+    def predict(self, latent: Tensor, timestep: int, *prompts: str, deep: DeepFeatures | None = None) -> Tensor:
         """The UNet's float32 prediction for one latent under each prompt."""
+        self._learn_prompts(*prompts)
+        self._place()
+        if len(prompts) > 1 and not self.plan.is_batched:
+            return torch.cat([self.predict(latent, timestep, prompt, deep=deep) for prompt in prompts])
         conditions = [self._prompts[prompt] for prompt in prompts]
-        batch = latent.to(self._unet.dtype).expand(len(prompts), -1, -1, -1)
+        batch = (
+            latent.to(self.plan.dtype).expand(len(prompts), -1, -1, -1).contiguous(memory_format=torch.channels_last)
+        )
         added = None
         if pooled := [each.pooled for each in conditions if each.pooled is not None]:
             height, width = (side * self._latent_pixel for side in latent.shape[2:])
             sizes = torch.tensor([[height, width, 0, 0, height, width]] * len(prompts), device=batch.device)
             added = {"text_embeds": torch.cat(pooled).to(batch), "time_ids": sizes}
         context = torch.cat([each.context for each in conditions]).to(batch)
-        batch = batch.contiguous(memory_format=torch.channels_last)
-        return self._unet(batch, timestep, context, added_cond_kwargs=added).sample.float()
+        with (deep or DeepFeatures(1)).reused_in(self._unet, prompts):
+            return self._finite(self._unet(batch, timestep, context, added_cond_kwargs=added).sample.float())
+
+    def _place(self) -> None:
+        """It is done as part of a run, so that running out of memory here steps down too."""
+        if self._placed == (plan := self.plan):
+            return
+        self._unet.to(
+            device="cpu" if plan.is_offloaded else best_device(), dtype=plan.dtype, memory_format=torch.channels_last
+        )
+        if plan.is_offloaded:
+            self._unet.enable_group_offload(best_device(), offload_type="leaf_level")
+            _release_memory()
+        self._autoencoder.to(best_device(), memory_format=torch.channels_last)
+        if plan.is_tiled:
+            self._autoencoder.enable_tiling()
+            self._autoencoder.tile_sample_min_size = _TILE  # SDXL's own tile is larger than the picture
+            self._autoencoder.tile_latent_min_size = _TILE // self._latent_pixel
+        self._placed = plan
+
+    def _learn_prompts(self, *prompts: str) -> None:
+        if unknown := set(prompts) - set(self._prompts):
+            with self._reading():
+                self._prompts |= self._source.prompts(unknown, self._unet, self._autoencoder)
+
+    def _finite(self, values: Tensor) -> Tensor:
+        if not values.isfinite().all():
+            raise StudioError(f"The backbone {self.name} made no picture: its numbers overflowed.")
+        return values
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # each format's reader has errors of its own
+            if is_out_of_memory(error):
+                raise StudioError(f"There is not enough memory to read the backbone {self.name}.") from error
+            if self._path.is_dir():
+                raise StudioError(f"{self._path} is not a complete backbone in diffusers' format.") from error
+            raise StudioError(
+                f"{self._path.name} is not a whole Stable Diffusion checkpoint, or its settings could not be fetched."
+            ) from error
 
 
 @lru_cache(maxsize=1)
 def load_backbone(name: str) -> Backbone:
-    diffusers.logging.set_verbosity_error()
-    diffusers.logging.disable_progress_bar()
-    folder = backbone_folder(name)
-    try:
-        (folder / "scheduler").stat()  # else diffusers would take the path for a Hub id
-        return Backbone(folder)
-    except (OSError, ValueError) as error:
-        raise StudioError(f"{folder} is not a complete backbone in diffusers' format.") from error
+    for library in (diffusers, transformers):
+        library.logging.set_verbosity_error()
+        library.logging.disable_progress_bar()
+    return Backbone(name)
 
 
-def _large_model_dtype() -> torch.dtype:
+def _release_memory() -> None:
     if best_device().type != "cpu":
-        return torch.float16
-    return torch.bfloat16 if has_fast_bfloat16() else torch.float32
-
-
-def _load(folder: Path, dtype: torch.dtype) -> Any:
-    model = diffusers.AutoModel.from_pretrained(str(folder), torch_dtype=dtype, local_files_only=True)
-    return model.to(best_device(), memory_format=torch.channels_last).eval()
-
-
-def _stored_prompts(folder: Path) -> dict[str, Conditioning]:
-    stored = load_file(folder / STORED_PROMPTS_FILE)
-    return {prompt: Conditioning(stored[name]) for prompt, name in STORED_NAMES.items()}
-
-
-@torch.no_grad()
-def _encoded_prompts(folder: Path, unet: Any) -> dict[str, Conditioning]:
-    """The text encoders run once, on the CPU, and are then let go."""
-    pipeline = diffusers.DiffusionPipeline.from_pretrained(folder, unet=unet, safety_checker=None)
-    conditions = {}
-    for prompt in STORED_NAMES:
-        context, _, *pooled = pipeline.encode_prompt(
-            prompt=prompt, device="cpu", num_images_per_prompt=1, do_classifier_free_guidance=False
-        )
-        conditions[prompt] = Conditioning(context, *pooled[:1])
-    return conditions
+        gc.collect()
+        torch.accelerator.empty_cache()

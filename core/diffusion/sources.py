@@ -1,43 +1,64 @@
-"""Finds a backbone's folder by name. Nothing here downloads unasked."""
+"""Finds a backbone by name. Nothing here downloads."""
 
 from pathlib import Path
 
 import resources
+from core.diffusion.prompts import STORED_PROMPTS_FILE
 from core.errors import StudioError
+from core.folders import data_folder
 
 HUB_NAMES = {
     "sdxl": "stabilityai/stable-diffusion-xl-base-1.0",
     "sd15": "stable-diffusion-v1-5/stable-diffusion-v1-5",
 }
+INDEX_FILE = "model_index.json"
+_CHECKPOINT_SUFFIXES = (".safetensors", ".ckpt")
 
 
 class NotDownloaded(StudioError):
     def __init__(self, repository: str) -> None:
-        super().__init__(f"The backbone {repository} has not been downloaded: run this in a terminal to be offered it.")
+        super().__init__(
+            f"The backbone {repository} has not been downloaded: choose it under Advanced in the studio, "
+            "or run this in a terminal to be offered it."
+        )
         self.repository = repository
 
 
-def backbone_folder(name: str) -> Path:
-    """`name` is compact, a key of HUB_NAMES, a folder or a Hub id."""
+def backbone_path(name: str) -> Path:
+    """A folder or a checkpoint file. `name` is compact, a key of HUB_NAMES, a path or a Hub id."""
     if name == "compact":
         return resources.WEIGHTS / "compact"
-    if name not in HUB_NAMES and Path(name).is_dir():
-        return Path(name)
-    from diffusers import DiffusionPipeline
+    path = Path(name)
+    if name and name not in HUB_NAMES and (path.is_dir() or (path.is_file() and path.suffix in _CHECKPOINT_SUFFIXES)):
+        return path
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
 
     repository = HUB_NAMES.get(name, name)
-    if repository.count("/") != 1:
-        raise StudioError(f"The backbone {name} is not compact, {', '.join(HUB_NAMES)}, a folder or a Hub id.")
     try:
-        return Path(DiffusionPipeline.download(repository, local_files_only=True))
-    except (OSError, ValueError) as error:
-        raise NotDownloaded(repository) from error
+        if repository.count("/") != 1 or path.suffix in _CHECKPOINT_SUFFIXES:
+            raise HFValidationError
+        cached = try_to_load_from_cache(repository, INDEX_FILE)
+    except HFValidationError:
+        known = ", ".join(HUB_NAMES)
+        raise StudioError(
+            f"The backbone {name} is not compact, {known}, a folder, a checkpoint file or a Hub id."
+        ) from None
+    if (download_folder(repository) / INDEX_FILE).exists():
+        return download_folder(repository)
+    if isinstance(cached, str) and any(Path(cached).parent.glob("unet/diffusion_pytorch_model*")):
+        return Path(cached).parent  # another program has it already
+    raise NotDownloaded(repository)
 
 
-def download_backbone(repository: str) -> None:
-    from diffusers import DiffusionPipeline
+def backbone_files(name: str) -> list[Path]:
+    path = backbone_path(name)
+    return list(path.rglob("*")) if path.is_dir() else [path]
 
-    try:
-        DiffusionPipeline.download(repository)
-    except (OSError, ValueError) as error:
-        raise StudioError(f"{repository} could not be downloaded: check its name and the connection.") from error
+
+def is_compact(name: str) -> bool:
+    return name == "compact" or (name not in HUB_NAMES and (Path(name) / STORED_PROMPTS_FILE).exists())
+
+
+def download_folder(repository: str) -> Path:
+    return data_folder() / "backbones" / repository.replace("/", "--")

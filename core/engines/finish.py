@@ -1,5 +1,7 @@
 """Takes an engine's small picture back to the photo: the engine's light on the draft's detail."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -32,6 +34,8 @@ def finish(draft: Draft, picture: Picture) -> Pixels:
 
 def unfinished(draft: Draft, picture: Picture) -> Pixels:
     """The engine's own pixels inside the edit, only enlarged."""
+    if picture.has_own_background:
+        draft = replace(draft, edit=np.full_like(draft.edit, 255))
     return _pasted(draft, picture.box, resize(picture.pixels, picture.box.size))
 
 

@@ -15,6 +15,7 @@ class Picture:
     pixels: Pixels
     box: Box  # in model pixels
     has_drafted_skin: bool = True  # False when the old garment may still show where the draft drew skin
+    has_own_background: bool = False  # the ablation without restoration, whose point is what happens outside the edit
 
 
 @dataclass(frozen=True, eq=False)

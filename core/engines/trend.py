@@ -1,138 +1,95 @@
 """DiffusionTrend: invert the person and the garment, infuse one into the other, then restore the background."""
 
 import hashlib
-import math
-from collections import OrderedDict
 from collections.abc import Generator
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from dataclasses import astuple
+from functools import reduce
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-from core.arrays import Box, Mask, coverage, mix, resize
+from core.arrays import Mask, Pixels, blend, coverage, resize, size_of, size_within
+from core.device import best_device
 from core.diffusion.backbone import Backbone, load_backbone
-from core.diffusion.ddim import Ddim
+from core.diffusion.memory import is_out_of_memory
 from core.diffusion.previews import Previewer
-from core.diffusion.prompts import EMPTY_PROMPT, WEARING_PROMPT
 from core.engines.crop import engine_crop
 from core.engines.interface import Picture, Step
+from core.engines.people import Person, recall, remember
+from core.engines.recipe import Recipe, recipe_for
+from core.engines.sampler import Sampler
 from core.fit.draft import Draft
+from core.provenance import digest_of, product_digest
 from core.request import Request
 from core.settings import Speed
 
-
-@dataclass(frozen=True)
-class Recipe:
-    steps: int = 50
-    t1: int = 40  # steps remaining when the garment is infused
-    t2: int = 15  # steps remaining when the background is restored
-    guidance: float = 7.5
-    guided_sigmas: tuple[float, float] = (0, math.inf)  # elsewhere the prompt is used unguided
-    eta: float = 0  # fresh noise after t2, from which the UNet draws grain and creases
-
-
-PAPER = Recipe()
-# The interval is from Kynkäänniemi et al., arXiv 2404.07724.
-FAST = Recipe(steps=25, t1=20, t2=8, guided_sigmas=(0.28, 5.42))
-COMPACT_FAST = Recipe(steps=30, t1=15, t2=6, guidance=1.3, guided_sigmas=(0, 1.6), eta=1)
-_REMEMBERED_PEOPLE = 32
-
-
-@dataclass(frozen=True)
-class _Person:
-    """All that depends on the model photo alone."""
-
-    at_t1: Tensor  # sampled down from the top of its inversion
-    inverted_to_t2: Tensor
-
-
-_people: WeakKeyDictionary[Backbone, OrderedDict[object, _Person]] = WeakKeyDictionary()
-
-
-def recipe_for(backbone: Backbone, speed: Speed) -> Recipe:
-    if speed is Speed.FAST:
-        return COMPACT_FAST if backbone.is_compact else FAST
-    return replace(PAPER, guidance=COMPACT_FAST.guidance) if backbone.is_compact else PAPER
+_EARLY_STOP_SHARE = 0.1  # the last five steps of fifty
 
 
 def trend(request: Request, draft: Draft) -> Generator[Step, None, Picture]:
-    settings = request.settings
-    backbone = load_backbone(settings.backbone)
-    recipe = recipe_for(backbone, settings.speed)
-    box = engine_crop(request.model, [dressing.garment.category for dressing in request.outfit])
-    size = backbone.picture_size(box.size)
-    person, garment = (resize(pixels[box.slices], size) for pixels in (request.model.photo.pixels, draft.pixels))
-    if as_published := settings.speed is Speed.PAPER:
-        garment = mix(np.full_like(garment, 255), garment, coverage(draft.cloth[box.slices], size))
-    key = (hashlib.sha256(person.tobytes()).digest(), size, recipe)
-    people = _people.setdefault(backbone, OrderedDict())
-    total = 2 * recipe.t1 + (0 if key in people else 2 * recipe.steps - recipe.t1)
-    person_latent, garment_latent = backbone.encode(person), backbone.encode(garment)
-    sampler = _Sampler(backbone, recipe, Previewer([person, garment], [person_latent, garment_latent]), box, total)
+    recipe, backbone = recipe_for(request.settings), load_backbone(request.settings.backbone)
+    while True:
+        try:
+            return (yield from _try_on(request, draft, backbone, recipe))
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+        backbone.step_down()  # out here, where the failed run's tensors have been let go
 
-    if key not in people:
-        people[key] = yield from sampler.reconstruct(person_latent)
-        if len(people) > _REMEMBERED_PEOPLE:
-            people.popitem(last=False)
-    known = people[key]
+
+def _try_on(request: Request, draft: Draft, backbone: Backbone, recipe: Recipe) -> Generator[Step, None, Picture]:
+    settings = request.settings
+    box = engine_crop(request.model, [dressing.garment.category for dressing in request.outfit])
+    size, area = backbone.picture_size(box.size), box.slices
+    person, garment, cloth = (
+        resize(each[area], size) for each in (request.model.photo.pixels, draft.pixels, draft.cloth)
+    )
+    if as_published := settings.speed is Speed.PAPER:
+        garment = blend(np.full_like(garment, 255), garment, cloth)
+    photo_digest = hashlib.sha256(person.tobytes()).hexdigest()
+    key = digest_of(
+        photo_digest, size, astuple(recipe), backbone.digest, backbone.plan, best_device(), product_digest()
+    )
+    known = recall(key)
+    person_latent, garment_latent = known.clean if known else backbone.encode(person), backbone.encode(garment)
+    previewer = Previewer([person, garment], [person_latent, garment_latent])
+    sampler = Sampler(backbone, recipe, previewer, box, 2 * recipe.t1 + (0 if known else 2 * recipe.steps - recipe.t1))
+
+    if known is None:
+        inverted = yield from sampler.invert(person_latent, recipe.steps)
+        at_t1 = yield from sampler.sample(inverted[-1], recipe.steps, recipe.t1)
+        known = Person(person_latent, at_t1, inverted[recipe.t2])
+        remember(key, known)
     inverted = yield from sampler.invert(garment_latent, recipe.t1)
-    changed = _latent_mask(draft.edit[box.slices], known.at_t1)  # Eq. 10: the union, not the background
-    infused = _latent_mask(draft.cloth[box.slices], known.at_t1) if as_published else changed
+    union = _latent_mask(draft.edit[area], garment_latent)  # Eq. 10, which names its complement
+    infused = _latent_mask(draft.cloth[area], garment_latent) if as_published else union
     latent = known.at_t1.lerp(inverted[-1], infused)  # Eq. 8
     latent = yield from sampler.sample(latent, recipe.t1, recipe.t2)
-    latent = known.inverted_to_t2.lerp(latent, changed)  # Eq. 11
+    if settings.restore_background:
+        old = reduce(cv2.max, (dressing.replace[area] for dressing in request.outfit))
+        latent = known.inverted_to_t2.lerp(
+            latent, union if settings.union_mask else _latent_mask(old, latent)
+        )  # Eq. 11, 9
     latent = yield from sampler.sample(latent, recipe.t2, 0, settings.seed)
-    return Picture(backbone.decode(latent), box, has_drafted_skin=not as_published)
+    if recipe.early_stop:
+        last = range(2, min(round(_EARLY_STOP_SHARE * recipe.steps), recipe.t2) + 1)
+        candidates = [latent, *(sampler.predictions[level] for level in last)]
+        latent = min(candidates, key=lambda each: _colour_drift(previewer.picture(each), garment, cloth))
+    return Picture(backbone.decode(latent), box, not as_published, has_own_background=not settings.restore_background)
 
 
-class _Sampler:
-    """Walks latents up and down the noise levels, and reports each step."""
+def _colour_drift(preview: Pixels, garment: Pixels, cloth: Mask) -> float:
+    """The paper's later revision: CIEDE2000 from the garment, which grows as guidance oversaturates the last steps."""
+    from skimage.color import deltaE_ciede2000, rgb2lab
 
-    def __init__(self, backbone: Backbone, recipe: Recipe, previewer: Previewer, box: Box, total: int) -> None:
-        self._backbone, self._recipe, self._box, self._total = backbone, recipe, box, total
-        self._ddim = Ddim(backbone.scheduler_config, recipe.steps)
-        self._previewer = previewer
-        self._done = 0
-
-    def reconstruct(self, person: Tensor) -> Generator[Step, None, _Person]:
-        recipe = self._recipe
-        inverted = yield from self.invert(person, recipe.steps)
-        at_t1 = yield from self.sample(inverted[-1], recipe.steps, recipe.t1)
-        return _Person(at_t1, inverted[recipe.t2])
-
-    def invert(self, clean: Tensor, top: int) -> Generator[Step, None, list[Tensor]]:
-        """The latent at each level from 0 to `top`."""
-        latents = [clean]
-        for level in range(1, top + 1):
-            prediction = self._backbone.predict(latents[-1], self._ddim.timesteps[level], EMPTY_PROMPT)
-            latent, clean = self._ddim.up(latents[-1], prediction, level)
-            latents.append(latent)
-            yield self._step(clean)
-        return latents
-
-    def sample(self, latent: Tensor, top: int, bottom: int, seed: int | None = None) -> Generator[Step, None, Tensor]:
-        """Deterministic unless there is a `seed`."""
-        eta, random = (0.0, None) if seed is None else (self._recipe.eta, torch.Generator().manual_seed(seed))
-        for level in range(top, bottom, -1):
-            latent, clean = self._ddim.down(latent, self._guided(latent, level), level, eta, random)
-            yield self._step(clean)
-        return latent
-
-    def _guided(self, latent: Tensor, level: int) -> Tensor:
-        least, most = self._recipe.guided_sigmas
-        timestep = self._ddim.timesteps[level]
-        if not least < self._ddim.sigma(level) <= most:
-            return self._backbone.predict(latent, timestep, WEARING_PROMPT)
-        plain, prompted = self._backbone.predict(latent, timestep, EMPTY_PROMPT, WEARING_PROMPT).chunk(2)
-        return plain + self._recipe.guidance * (prompted - plain)
-
-    def _step(self, clean: Tensor) -> Step:
-        self._done += 1
-        return Step(self._done, self._total, Picture(self._previewer.picture(clean), self._box))
+    size = size_within(size_of(preview), 96)
+    weight = coverage(cloth, size) ** 4
+    gap = deltaE_ciede2000(*(rgb2lab(resize(each, size)) for each in (preview, garment)))
+    return float((gap * weight).sum() / (weight.sum() + 1e-6))
 
 
 def _latent_mask(mask: Mask, latent: Tensor) -> Tensor:
     """1 in every latent pixel that the mask touches, so that none keeps a part of the old garment."""
-    return torch.tensor(coverage(mask, (latent.shape[3], latent.shape[2])) > 0).to(latent)
+    return torch.tensor(resize(mask.astype(np.float32), (latent.shape[3], latent.shape[2])) > 1).to(latent)

@@ -66,7 +66,7 @@ def tiny_pipeline(kind):
 
 @pytest.fixture
 def saved_pipeline(tmp_path, monkeypatch):
-    monkeypatch.setattr("core.diffusion.backbone._large_model_dtype", lambda: torch.float32)
+    monkeypatch.setattr("core.diffusion.memory.has_fast_bfloat16", lambda: False)
 
     def save(kind):
         pipeline = tiny_pipeline(kind)
