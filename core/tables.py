@@ -39,7 +39,7 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
     except UnicodeDecodeError as error:
         raise StudioError(f"{path.name} is not UTF-8 text: save it as CSV UTF-8.") from error
     except CalamineError as error:
-        raise StudioError(f"{path.name} is damaged, has a password, or is not a spreadsheet.") from error
+        raise StudioError(f"{path.name} cannot be read as a spreadsheet: {error}.") from error
     if all(table is None for table in tables):
         raise StudioError(f"{path.name} has no header row with {wanted}.")
     return [row for table in tables for row in table or ()]

@@ -43,7 +43,7 @@ def import_files(folder: Path, paths: list[Path], role: Role | None, download: b
 
 
 def export_set(folder: Path, out: Path, options: Options, everything: bool, with_sheet: bool) -> None:
-    """It leaves the project as it is, so a window may have it open."""
+    """It takes no lock, so a window may have the project open."""
     from studio.contact_sheet import PdfSheet, provide_fonts
 
     check_template(options.template)
@@ -56,7 +56,9 @@ def export_set(folder: Path, out: Path, options: Options, everything: bool, with
         provide_fonts()
     entries = {entry.digest: entry for entry in project.entries(with_removed=True)}
     with progress() as report, PdfSheet(project.folder.name) if with_sheet else nullcontext() as sheet:
+        changes = {}
         for digest, seen in survey(project, entries, report).seen.items():
-            entries[seen.digest] = seen.applied_to(entries.pop(digest))
+            entries[seen.digest], changes[digest] = seen.applied_to(entries.pop(digest)), seen.digest
+        results = [result.following(changes) for result in results]
         outcome = Exporter(project, entries, parser_for(project)).write_set(results, out, options, sheet, report)
     conclude(outcome)

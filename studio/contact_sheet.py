@@ -1,12 +1,14 @@
 """A PDF with an image set's pictures and names. Qt writes it, since it finds a font for any script."""
 
 import sys
+from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, Qt
+from PySide6.QtCore import QMarginsF, QRect, QSize, Qt, QTemporaryFile
 from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from core.arrays import Pixels, shrink
+from core.errors import DiskError
 from studio.pictures import to_image
 
 _COLUMNS, _ROWS = 4, 4
@@ -23,8 +25,9 @@ def provide_fonts() -> None:
 class PdfSheet:
     def __init__(self, heading: str) -> None:
         self._heading, self._count = heading, 0
-        self._file = QBuffer()
-        self._file.open(QBuffer.OpenModeFlag.WriteOnly)
+        self._file = QTemporaryFile()  # a season's sheet can run to a gigabyte
+        if not self._file.open():
+            raise DiskError(f"The contact sheet cannot be written: {self._file.errorString()}.")
         self._pdf = QPdfWriter(self._file)
         self._pdf.setTitle(heading)
         self._pdf.setCreator("Try-On Studio")
@@ -40,6 +43,7 @@ class PdfSheet:
     def __exit__(self, *_: object) -> None:
         if self._painter.isActive():
             self._painter.end()
+        self._file.remove()
 
     def add(self, pixels: Pixels, name: str, title: str) -> None:
         page, place = divmod(self._count, _COLUMNS * _ROWS)
@@ -60,9 +64,13 @@ class PdfSheet:
             box = QRect(left, room.bottom() + 6 + line * _LINE, room.width(), _LINE)
             self._write(box, text, 7, colour, Qt.AlignmentFlag.AlignCenter)
 
-    def finish(self) -> bytes:
+    def finish(self) -> Path:
         self._painter.end()
-        return bytes(self._file.data().data())
+        if not self._file.flush() or self._file.error() != QTemporaryFile.FileError.NoError:
+            raise DiskError(
+                f"The contact sheet cannot be written to {self._file.fileName()}: {self._file.errorString()}."
+            )
+        return Path(self._file.fileName())
 
     def _start_page(self, page: int) -> None:
         if page:

@@ -77,7 +77,8 @@ class Window(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         """Photos are retouched in other programs, so coming back is the time to look at them."""
-        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.session.workers.idle:
+        is_back = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
+        if is_back and not self.session.workers.closing.is_set():
             self.session.workers.start(self.session.catalog.check())
         super().changeEvent(event)
 
@@ -174,8 +175,12 @@ class Window(QMainWindow):
                 menu.addAction(entry or menu.addSeparator())
 
     def _cancel(self) -> None:
-        if not self.workspace.canvas.cancel_gesture() and self.status.cancel.isEnabled():
+        if self.workspace.canvas.cancel_gesture():
+            return
+        if self.status.cancel.isEnabled():
             self.status.cancel.trigger()
+        else:
+            self.results.grid.setChecked(False)
 
     def _follow_pick(self, role: Role) -> None:
         self._last_picked = self.photos[role].gallery

@@ -60,6 +60,7 @@ class Import:
         self._digest_at = {entry.path: entry.digest for entry in list(entries.values())}
         self._batch: dict[str, Entry] = {}
         self._batch_began = 0.0
+        self._chosen = set[Path]()  # as against found in a folder
         self._added = self._known = self._described = 0
         self._problems: list[str] = []
         self._duplicates: list[str] = []
@@ -85,7 +86,7 @@ class Import:
     def add(self, paths: list[Path], role: Role | None, report: Report) -> None:
         """In a folder, names such as models/ outrank `role`; with neither, and no list, it is recognised."""
         report("Looking for photos", 0, 0)
-        chosen = {path.absolute() for path in paths}
+        chosen = self._chosen = {path.absolute() for path in paths}
         photos, products = self._find([path.absolute() for path in paths])
         old = [entry.path for entry in list(self._entries.values()) if entry.role is Role.GARMENT and not entry.removed]
         new = [path for path in photos if self._role_of(path, role, path in chosen) is not Role.MODEL]
@@ -143,7 +144,7 @@ class Import:
         if any("\ud800" <= character <= "\udfff" for character in str(path)):
             raise StudioError(f"{path.name!a} has a name or a folder in an unknown encoding: rename it.")
         here = self._at(path)
-        is_unchanged = here and here.stamp and here.stamp == file_stamp(path)
+        is_unchanged = here and path not in self._chosen and here.stamp and here.stamp == file_stamp(path)
         seen = Sighting(path, here.digest, here.stamp, here.size) if here and is_unchanged else Sighting.at(path)
         if known := self._find_entry(seen.digest):
             is_copy = known.path != path and known.stamp and file_stamp(known.path) == known.stamp

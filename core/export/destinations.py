@@ -1,10 +1,12 @@
 """Where an image set goes: a folder or a ZIP file."""
 
+import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
-from zipfile import ZipFile
+from typing import BinaryIO, Protocol
+from zipfile import ZipFile, ZipInfo
 
 from core.errors import DiskError
 from core.export.naming import Numbering
@@ -17,7 +19,7 @@ class Destination(Protocol):
     def name_for(self, stem: str, suffix: str, is_same: Callable[[Path], bool]) -> tuple[str, Path | None]:
         """A name to write to; and the file, if `is_same` finds that it is there already."""
 
-    def write(self, name: str, content: bytes) -> None: ...
+    def write(self, name: str, content: BinaryIO) -> None: ...
 
 
 @contextmanager
@@ -53,9 +55,9 @@ class _Folder:
                 return present.name, None
         raise AssertionError("the candidates never end")
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: BinaryIO) -> None:
         with replacing(self.path / name) as file:
-            file.write(content)
+            shutil.copyfileobj(content, file)
 
 
 class _Archive:
@@ -65,5 +67,6 @@ class _Archive:
     def name_for(self, stem: str, suffix: str, is_same: Callable[[Path], bool]) -> tuple[str, Path | None]:
         return next(self._numbering.candidates(stem, suffix)), None
 
-    def write(self, name: str, content: bytes) -> None:
-        self._archive.writestr(name, content)
+    def write(self, name: str, content: BinaryIO) -> None:
+        with self._archive.open(ZipInfo(name, time.localtime()[:6]), "w", force_zip64=name.endswith(".pdf")) as file:
+            shutil.copyfileobj(content, file)

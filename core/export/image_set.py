@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -32,8 +32,8 @@ _COLUMNS = ("file", "sku", "title", "style", "garment", "model", "width", "heigh
 class ContactSheet(Protocol):
     def add(self, pixels: Pixels, name: str, title: str) -> None: ...
 
-    def finish(self) -> bytes:
-        """The PDF."""
+    def finish(self) -> Path:
+        """The PDF, in a temporary file."""
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,17 @@ class Exporter:
                     sheet.add(pixels, name, fields["title"] if fields["title"] != fields["garment"] else "")
             if not rows:
                 raise StudioError("\n".join(problems) or "There is nothing to export.")
+            manifest, is_repeat = _manifest(rows), kept == len(rows)
             if options.manifest:
-                _write_extra(destination, "manifest", ".csv", _manifest(rows))
+                name, same = destination.name_for("manifest", ".csv", partial(_holds, manifest))
+                if not same:
+                    destination.write(name, io.BytesIO(manifest))
+                    is_repeat = False
             if sheet:
-                _write_extra(destination, "contact-sheet", ".pdf", sheet.finish())
+                name, same = destination.name_for("contact-sheet", ".pdf", lambda _: is_repeat)
+                if not same:
+                    with sheet.finish().open("rb") as pdf:
+                        destination.write(name, pdf)
         summary = f"Exported {count_of(len(rows), 'picture')} to {destination.path}."
         return Outcome(summary + f" Already there: {kept:,}." * bool(kept), problems)
 
@@ -121,11 +128,12 @@ class Exporter:
         return [entry.path for entry in list(self._entries.values())]
 
 
-def _encoded(name: str, pixels: Pixels, preset: Preset, xmp: bytes) -> bytes:
+def _encoded(name: str, pixels: Pixels, preset: Preset, xmp: bytes) -> io.BytesIO:
     for quality in _QUALITIES[: 1 if preset.format == "png" else None]:
         encode_image(file := io.BytesIO(), f".{preset.format}", pixels, xmp, quality=quality)
         if preset.max_megabytes is None or file.tell() <= preset.max_megabytes * 1e6:
-            return file.getvalue()
+            file.seek(0)
+            return file
     raise StudioError(f"{name} cannot be made smaller than the {preset.max_megabytes:g} MB that {preset.name} allows.")
 
 
@@ -137,8 +145,5 @@ def _manifest(rows: list[dict[str, object]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Excel takes a file without the mark for another encoding
 
 
-def _write_extra(destination: Destination, stem: str, suffix: str, content: bytes) -> None:
-    digest = hashlib.sha256(content).hexdigest()
-    name, present = destination.name_for(stem, suffix, lambda path: path.is_file() and file_digest(path) == digest)
-    if not present:
-        destination.write(name, content)
+def _holds(content: bytes, path: Path) -> bool:
+    return path.is_file() and file_digest(path) == hashlib.sha256(content).hexdigest()

@@ -1,9 +1,9 @@
 """A project's results. A picture is written before its row, so a half-written file is never listed."""
 
 import hashlib
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -50,7 +50,11 @@ class Result:
 
     def is_out_of_date(self, digests: Container[str]) -> bool:
         """Whether a photo that it was made from has changed. `digests` are those of the project's photos."""
-        return any(source not in digests for source in self.sources)
+        return any(each not in digests and each not in (self.model, self.garment) for each in self.sources)
+
+    def following(self, changes: Mapping[str, str]) -> "Result":
+        """After photos have changed. `changes` gives each new digest by the old."""
+        return replace(self, model=changes.get(self.model, self.model), garment=changes.get(self.garment, self.garment))
 
 
 def touch_key(strokes: str) -> str:

@@ -77,7 +77,7 @@ class Entry:
         if not self.path.exists():
             raise StudioError(f"{self.path} is no longer there: add it again, or use File > Find Moved Photos.")
         if file_digest(self.path) != self.digest:
-            raise StudioError(f"{self.path.name} has changed since it was added.")
+            raise StudioError(f"{self.path.name} has changed since it was added: add it again.")
         return replace(load_photo(self.path), digest=self.digest)
 
 

@@ -97,7 +97,9 @@ class Catalog(QObject):
             found = await self._workers.reporting(partial(survey, self._project, known), quietly)
             found.missing = {digest for digest in found.missing if self.known.get(digest) is known[digest]}
             lost = [known[digest].path.name for digest in found.missing - self.missing]
-            self.missing = found.missing
+            back, self.missing = self.missing - found.missing - found.seen.keys(), found.missing
+            if back:
+                self.put(*(self.known[digest] for digest in back & self.known.keys()))
             self.take_up(found)
             if lost:
                 self.reported.emit(f"Missing: {listing(sorted(lost))}. File > Find Moved Photos looks for them.")

@@ -125,6 +125,4 @@ class Review(QObject):
     def _follow_retouch(self, old: str, new: str) -> None:
         results = list(self._made_with(old))
         self._of_photo[new] += self._of_photo.pop(old, [])
-        self.update(
-            *(replace(each, model=new) if each.model == old else replace(each, garment=new) for each in results)
-        )
+        self.update(*(result.following({old: new}) for result in results))

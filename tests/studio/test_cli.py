@@ -106,7 +106,8 @@ def test_import_and_export_need_no_window(qapp, tmp_path, sample, capsys):
     assert "Added 1 photo. Matched to a product list: 1." in capsys.readouterr().out
     assert "has no approved results" in tryon("export", project, "-o", tmp_path / "out")
     assert "no preset called ebay" in tryon("export", project, "-o", tmp_path / "out", "--preset", "ebay")
-    assert tryon("export", project, "-o", tmp_path / "out", "--all", "--preset", "shopify") == 0
+    for _ in range(2):
+        assert tryon("export", project, "-o", tmp_path / "out", "--all", "--preset", "shopify") == 0
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
         "0042_mannequin.jpg",
         "contact-sheet.pdf",
