@@ -5,9 +5,11 @@ from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 
 from core.arrays import Pixels
+from core.files import folded
 from core.images import save_image
 from core.project.database import Database
 
@@ -42,6 +44,11 @@ class Result:
     def picture_key(self) -> str:
         """Changes whenever the picture does."""
         return f"{self.key}-{self.touched}" if self.touched else self.key
+
+    @cached_property
+    def words(self) -> str:
+        """What a search looks through, besides its garment's."""
+        return folded(f"{self.name} ")
 
     @property
     def look(self) -> tuple[str, str, str]:

@@ -8,7 +8,6 @@ from itertools import count
 
 from PySide6.QtCore import QObject, Signal
 
-from core.files import folded
 from core.progress import count_of
 from core.project.results import Decision, Result
 from core.project.store import Project
@@ -120,7 +119,7 @@ class Review(QObject):
 
     def _words(self, result: Result) -> str:
         garment = self._catalog.known.get(result.garment)
-        return f"{folded(result.name)} {garment.words if garment else ''}"
+        return result.words + garment.words if garment else result.words
 
     def _follow_retouch(self, old: str, new: str) -> None:
         results = list(self._made_with(old))
