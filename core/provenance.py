@@ -37,9 +37,7 @@ def maker_digest(settings: Settings) -> str:
     return digest_of(product_digest(), files_digest(backbone_files(settings.backbone)))
 
 
-def device_name(settings: Settings) -> str:
-    if settings.engine is EngineName.INSTANT:
-        return "cpu"
+def device_name() -> str:
     from core.device import best_device  # imports torch
 
     return best_device().type

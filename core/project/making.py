@@ -112,6 +112,6 @@ def keep_result(project: Project, request: Request, recipe: Recipe, garment: str
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}",
         sources=tuple(photo.digest for photo in (model, *garments)),
     )
-    made_on = replace(recipe, device=device_name(request.settings))
+    made_on = replace(recipe, device=device_name())
     project.results.add(result, pixels, recipe.settings, made_on.to_json(), recipe.key)
     return result

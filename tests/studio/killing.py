@@ -31,7 +31,7 @@ from studio.canvas.brush import Brush
 from studio.state.session import Session
 from studio.window import Window
 
-ACTIVITIES = ("running", "exporting", "editing")  # gestures go on during all three
+ACTIVITIES = ("running", "exporting", "editing")  # in this order, with gestures during all three
 _MASK = "replace-upper"
 
 
@@ -39,7 +39,7 @@ def kill_once(folder, activity, seed, lifetimes=(0.1, 2.0)):
     """Raises if anything is wrong. Returns the number of gestures, and the age of the oldest that was lost."""
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     context = multiprocessing.get_context(method)
-    context.set_forkserver_preload([__name__])  # saves each victim the imports
+    context.set_forkserver_preload([__name__, "torch", "pydantic"])  # saves each victim the imports
     shutil.rmtree(folder / "out", ignore_errors=True)
     (diary := folder / "gestures.jsonl").write_text("")
     ready = context.Event()
@@ -133,6 +133,10 @@ async def _work(folder, activity, chance, ready):
     for name, job in jobs.items():
         session.workers.start(job) if name == activity else job.close()
 
+    made_before = len(review.known)
+    while activity == "running" and len(review.known) == made_before:  # the first also loads the networks
+        await asyncio.sleep(0.005)
+
     def brush():
         if chance.random() < 0.25 and mask.history.done:
             return mask.history.undo()
@@ -174,6 +178,6 @@ async def _keep_queueing(session, chance):
 
 async def _keep_exporting(window, out):
     exports, results = window.results.exports, list(window.session.review.known.values())[-12:]
-    for number in count() if results else ():
+    for number in count():
         path = out / (f"{number}.zip" if number % 2 else str(number))
         await exports.write(results, path, Options(Preset(name="Own")), with_sheet=True)
