@@ -1,4 +1,4 @@
-"""The window of one project: it lays the panels out and gives them a menu."""
+"""The window of one project: it lays the panels out and joins them up."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from core.project.store import Role
-from studio import places
+from studio.menus import add_menus
 from studio.panels.catalog_chores import CatalogChores
-from studio.panels.controls import action
 from studio.panels.dialogs import choose_folder, confirm
 from studio.panels.gallery import TILE, Gallery
 from studio.panels.mask_chores import MaskChores
@@ -41,16 +40,14 @@ class Window(QMainWindow):
         self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
         self.workspace, self.results = Workspace(session), ResultsPanel(session)
         self.status, self.notice, self.queue_bar = StatusPanel(session, doubts), Notice(), QueueBar(session)
-        self.mask_chores, self.catalog_chores = (
-            MaskChores(self, session, doubts, self.workspace),
-            CatalogChores(self, session),
-        )
+        self.mask_chores = MaskChores(self, session, doubts, self.workspace)
+        self.catalog_chores = CatalogChores(self, session)
         self._doubts = doubts
         self._last_picked: Gallery[Any] = self.photos[Role.MODEL].gallery
         self._may_lose_changes = False
         self.setWindowTitle(f"{session.project.folder.name} - Try-On Studio")
         self._lay_out()
-        self._make_menus()
+        add_menus(self)
         for role, panel in self.photos.items():
             panel.gallery.picked.connect(lambda _, role=role: self._follow_pick(role))
         self.results.opened.connect(self._show_result)
@@ -110,71 +107,7 @@ class Window(QMainWindow):
         layout.addWidget(self.queue_bar)
         layout.addWidget(self.status)
 
-    def _make_menus(self) -> None:
-        start, tools, chores = self.session.workers.start, self.workspace.tools, self.mask_chores
-        catalog, results = self.catalog_chores, self.results
-        menus: dict[str, list[QAction | None]] = {
-            "&File": [
-                action(self, "&New Project…", lambda: start(self._open("Choose an empty folder")), ["Ctrl+N"]),
-                action(self, "&Open Project…", lambda: start(self._open("Choose a project's folder")), ["Ctrl+O"]),
-                None,
-                catalog.add_folder,
-                *(panel.add for panel in self.photos.values()),
-                catalog.add_list,
-                None,
-                catalog.find_moved,
-                catalog.copy_in,
-                None,
-                results.exports.one,
-                results.exports.everything,
-                results.exports.image_set,
-                None,
-                chores.bring_in,
-                chores.export_menu.menuAction(),
-                None,
-                action(self, "&Quit", self.close, ["Ctrl+Q"]),
-            ],
-            "&Edit": [
-                self.workspace.undo,
-                self.workspace.redo,
-                None,
-                catalog.paste,
-                action(self, "&Search Garments", self._search, ["Ctrl+F"]),
-                None,
-                self.status.run,
-                self.status.queue,
-                action(self, "Cancel", self._cancel, ["Esc"]),
-            ],
-            "&Mask": [
-                *tools.tools,
-                None,
-                *tools.adjustments,
-                None,
-                *tools.operations.values(),
-                None,
-                chores.find_doubtful,
-                chores.learn,
-                chores.forget,
-            ],
-            "&Result": [*results.decisions.values(), None, results.remove, results.delete_removed],
-            "&View": [
-                results.grid,
-                None,
-                *self.workspace.zooms,
-                None,
-                action(self, "&Previous Photo", lambda: self._step_photo(-1), ["A"]),
-                action(self, "&Next Photo", lambda: self._step_photo(1), ["D"]),
-            ],
-            "&Help": [
-                action(self, "Show &Log File", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(places.log_file())))
-            ],
-        }
-        for title, entries in menus.items():
-            menu = self.menuBar().addMenu(title)
-            for entry in entries:
-                menu.addAction(entry or menu.addSeparator())
-
-    def _cancel(self) -> None:
+    def cancel(self) -> None:
         if self.workspace.canvas.cancel_gesture():
             return
         if self.status.cancel.isEnabled():
@@ -187,11 +120,11 @@ class Window(QMainWindow):
         if isinstance(self.workspace.step, MaskStep):
             self.workspace.go_to(ModelStep if role is Role.MODEL else GarmentStep)
 
-    def _step_photo(self, by: int) -> None:
+    def step_photo(self, by: int) -> None:
         step = self.workspace.step
         (self.photos[step.role].gallery if isinstance(step, MaskStep) else self._last_picked).step(by)
 
-    def _search(self) -> None:
+    def focus_search(self) -> None:
         finder = (self.results if self.results.grid.isChecked() else self.photos[Role.GARMENT]).finder
         finder.search.setFocus()
         finder.search.selectAll()
@@ -240,6 +173,6 @@ class Window(QMainWindow):
         if self._may_lose_changes or not problem:
             go()
 
-    async def _open(self, title: str) -> None:
+    async def open_project(self, title: str) -> None:
         if folder := await choose_folder(self, title):
             await self._leave(partial(self.project_chosen.emit, folder))

@@ -47,6 +47,8 @@ class ResultsPanel(QWidget):
             decision: action(self, text, partial(self._decide, decision), [key], icon)
             for decision, (text, key, icon) in _DECISIONS.items()
         }
+        for each in self.decisions.values():
+            each.setAutoRepeat(False)  # a key held down would decide on pictures that nobody has seen
         self.remove = action(self.gallery, "Remove Result", self._remove_or_restore, ["Del"])
         self.remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.delete_removed = action(self, "Delete Removed Results…", lambda: session.workers.start(self._delete()))
