@@ -39,8 +39,9 @@ def test_run_follows_given_masks_and_corners(pair, tmp_path):
     masks = ("--model-mask", tmp_path / "worn.png", "--garment-mask", tmp_path / "cutout.png")
     options = ("--engine", "instant", "--corners", "380,550,520,550,520,720,380,720")
     assert tryon("run", *pair, "-o", tmp_path / "out.png", *masks, *options) == 0
-    changed = (load_photo(tmp_path / "out.png").pixels != load_photo(pair[0]).pixels).any(axis=2)
-    assert Box.around(changed) == pytest.approx((380, 550, 520, 720), abs=5)
+    change = np.abs(load_photo(tmp_path / "out.png").pixels.astype(int) - load_photo(pair[0]).pixels).max(axis=2)
+    assert Box.around(change > 30) == pytest.approx((380, 550, 520, 720), abs=5)
+    assert Box.around(change > 0) == pytest.approx((380, 550, 520, 720), abs=15)  # with its shadow
 
 
 @pytest.mark.parametrize("size", [(1500, 1000), (333, 1111), (48, 64)])
@@ -95,7 +96,7 @@ def test_a_batch_that_is_run_again_makes_only_what_is_missing_or_changed(shop, t
     assert garments_made() == ["r"]
     (photos / "cases.csv").write_text(f"model,garment,name\n{rows[0]}")
     assert garments_made("--seed", "1") == ["b"]
-    monkeypatch.setattr("core.provenance._product_digest", lambda: "another release")
+    monkeypatch.setattr("core.provenance.product_digest", lambda: "another release")
     assert garments_made("--seed", "1") == ["b"]
 
 

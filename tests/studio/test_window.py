@@ -24,7 +24,7 @@ LEFT = Qt.MouseButton.LeftButton
 def test_the_whole_job_with_mouse_and_keys(play, studio, until, tmp_path, monkeypatch):
     unet_threads, predict = set(), Backbone.predict
     monkeypatch.setattr(
-        Backbone, "predict", lambda *a: unet_threads.add(threading.current_thread().name) or predict(*a)
+        Backbone, "predict", lambda *a, **k: unet_threads.add(threading.current_thread().name) or predict(*a, **k)
     )
 
     async def job():

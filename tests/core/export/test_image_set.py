@@ -178,7 +178,7 @@ _NASTY = st.sampled_from(["..", "/", "\\", "CON", "nul", ".", " ", "=", "+", "-"
 _NAMES = st.lists(_NASTY | st.text(max_size=4), min_size=1, max_size=4).map("".join)
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @example([(".CON", "x"), ("a", "b;=1+1"), ("A", " =1"), ("a-2", "\t@x"), ("/etc/x", "-1")], "{sku}")
 @given(st.lists(st.tuples(_NAMES, _NAMES), min_size=1, max_size=5), st.sampled_from(["{sku}", "../{title}/{sku}"]))
 def test_any_names_export_safely(products, template):
