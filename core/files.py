@@ -71,7 +71,8 @@ def file_digest(path: Path) -> str:
 
 def safe_stem(text: str) -> str:
     """Users' text as a visible file's name that is valid on every system and stays in its folder."""
-    printable = "".join(character if character.isprintable() else "_" for character in text.replace("\xa0", " "))
+    composed = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    printable = "".join(character if character.isprintable() else "_" for character in composed)
     return sanitize_filename(printable.lstrip(". "), replacement_text="_", max_len=200) or "_"
 
 

@@ -56,4 +56,4 @@ def test_an_unusable_list_says_why(tmp_path, text, encoding, cause):
 def test_a_path_is_found_with_other_capitals_or_accents_that_are_stored_otherwise(tmp_path):
     (tmp_path / "Models").mkdir()
     (model := tmp_path / "Models" / "Zo\u00eb.jpg").touch()
-    assert read(tmp_path, "model,garment,name\nmodels/zoe\u0308.JPG,b,x").cases["x"].model.samefile(model)
+    assert read(tmp_path, "model,garment,name\nmodels/zoe\u0308.JPG,b,e\u0308").cases["\u00eb"].model.samefile(model)
