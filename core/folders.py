@@ -1,4 +1,4 @@
-"""Where the product keeps its own files. TRYON_HOME moves them all."""
+"""Where the product keeps its own files. TRYON_HOME moves the large ones."""
 
 import os
 from pathlib import Path

@@ -1,6 +1,5 @@
 """Models that are downloaded once and then read from the Hugging Face cache."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,9 +52,10 @@ def reporting_bar(on_bytes: Callable[[int], None]) -> Any:
 
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
-            super().__init__(total=total, initial=initial, file=io.StringIO())
+            super().__init__(total=total, initial=initial, disable=True)
 
-        def display(self, *_: object, **__: object) -> None:
+        def update(self, count: int) -> None:
+            self.n += count
             on_bytes(self.n)
 
     return Reporter

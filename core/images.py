@@ -113,6 +113,14 @@ def load_levels(path: Path, size: Size) -> Mask:
     return levels
 
 
+def load_labels(path: Path, size: Size) -> Mask:
+    """A label map's own values, whatever colours its palette gives them."""
+    with _opened(path) as file:
+        labels = np.asarray(file if file.mode in ("P", "L") else file.convert("L"))
+    check_mask_size(f"{path.name} is", size_of(labels), size)
+    return labels
+
+
 def check_mask_size(subject: str, size: Size, photo_size: Size) -> None:
     """`subject` starts the sentence that refuses it."""
     if size != photo_size:

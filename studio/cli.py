@@ -13,8 +13,9 @@ import typer
 
 from core.errors import StudioError
 from core.masks.parts import Category
-from core.settings import EngineName, MaskFormat, PredictorName, Settings, Speed
+from core.settings import MaskFormat, PredictorName, Settings
 from studio import training_cli
+from studio.settings_cli import BackboneOption, EngineOption, with_settings
 from studio.training_cli import ProjectFolder
 
 app = typer.Typer(
@@ -25,14 +26,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_RESERVED_COMMANDS = ("evaluate", "doctor", "help", "test")
+_RESERVED_COMMANDS = ("help", "test")
 
 OutFolder = Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="Where to write.")]
-EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds light by diffusion.")]
-BackboneOption = Annotated[str, typer.Option(metavar="NAME", help="compact, sdxl, sd15, a Hub id or a folder.")]
-SpeedOption = Annotated[Speed, typer.Option(help="paper follows DiffusionTrend as published.")]
-SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other creases.")]
-NoFinishOption = Annotated[bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")]
 
 
 class MaskKind(StrEnum):
@@ -64,16 +60,13 @@ def open_studio(project: Annotated[Path | None, typer.Argument(help="A project, 
 
 
 @app.command()
+@with_settings
 def run(
     model: Annotated[Path, typer.Argument(help="A photo of a person or a mannequin.")],
     garment: Annotated[Path, typer.Argument(help="A photo of the garment alone.")],
     out: Annotated[Path, typer.Option("-o", "--out", metavar="OUT.png", help="A .png, .jpg or .webp file.")],
+    settings: Settings,
     category: Annotated[Category | None, typer.Option(help="Default: recognised from the garment.")] = None,
-    engine: EngineOption = Settings.engine,
-    backbone: BackboneOption = Settings.backbone,
-    speed: SpeedOption = Settings.speed,
-    seed: SeedOption = Settings.seed,
-    no_finish: NoFinishOption = False,
     model_mask: Annotated[Path | None, typer.Option(metavar="PNG", help="White where clothes come off.")] = None,
     garment_mask: Annotated[Path | None, typer.Option(metavar="PNG", help="White on the garment.")] = None,
     corners: Annotated[
@@ -97,26 +90,23 @@ def run(
     placement = Placement(placed, False if placed and not tuck else tuck, worn_over=over)
     category = category or (Category.UPPER if over else None)
     case = Case(model, garment, category, model_mask, garment_mask, placement, tuple(worn_with or ()))
-    run_case(case, Settings(engine, backbone, speed, seed, not no_finish), out, previews)
+    run_case(case, settings, out, previews)
 
 
 @app.command()
+@with_settings
 def batch(
     cases: Annotated[
         Path, typer.Argument(help="A CSV or xlsx list: model, garment, and optionally category and name.")
     ],
     out: OutFolder,
-    engine: EngineOption = Settings.engine,
-    backbone: BackboneOption = Settings.backbone,
-    speed: SpeedOption = Settings.speed,
-    seed: SeedOption = Settings.seed,
-    no_finish: NoFinishOption = False,
+    settings: Settings,
 ) -> None:
     """Run a list of try-ons, and write DIR/NAME.png for each. Run it again to resume."""
     from core.case_list import read_case_list
     from studio.commands import run_cases
 
-    run_cases(read_case_list(cases), Settings(engine, backbone, speed, seed, not no_finish), out)
+    run_cases(read_case_list(cases), settings, out)
 
 
 @app.command()
@@ -208,6 +198,29 @@ def import_masks(
     from studio import mask_commands
 
     mask_commands.import_masks(project, files, layer, replace)
+
+
+@app.command()
+@with_settings
+def evaluate(
+    data: Annotated[Path, typer.Argument(help="A VITON-HD or DressCode folder, as published.")],
+    out: OutFolder,
+    settings: Settings,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N pairs of each kind.")] = None,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Also try the paper's eleven pairs of t1 and t2.")] = False,
+) -> None:
+    """Measure try-ons and masks, and write the papers' tables and a sheet of pictures."""
+    from studio.checking_commands import evaluate_on
+
+    evaluate_on(data, settings, limit, sweep, out)
+
+
+@app.command()
+def doctor(backbone: BackboneOption = Settings.backbone) -> None:
+    """Check that a backbone works on this computer."""
+    from studio.checking_commands import check_backbone
+
+    check_backbone(backbone)
 
 
 app.add_typer(training_cli.app, name="train")

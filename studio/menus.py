@@ -47,6 +47,7 @@ def add_menus(window: "Window") -> None:
             None,
             window.status.run,
             window.status.queue,
+            window.engine_chores.advanced,
             action(window, "Cancel", window.cancel, ["Esc"]),
         ],
         "&Mask": [

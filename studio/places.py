@@ -4,16 +4,16 @@ from pathlib import Path
 
 import platformdirs
 
-_NAME = "TryOnStudio"
+from core.folders import NAME, data_folder
 
 
 def sample_project() -> Path:
-    return platformdirs.user_data_path(_NAME, appauthor=False) / "Sample catalog"
+    return data_folder() / "Sample catalog"
 
 
 def log_file() -> Path:
-    return platformdirs.user_log_path(_NAME, appauthor=False, ensure_exists=True) / "studio.log"
+    return platformdirs.user_log_path(NAME, appauthor=False, ensure_exists=True) / "studio.log"
 
 
 def own_presets() -> Path:
-    return platformdirs.user_config_path(_NAME, appauthor=False) / "presets.json"
+    return platformdirs.user_config_path(NAME, appauthor=False) / "presets.json"

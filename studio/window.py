@@ -14,6 +14,7 @@ from core.project.store import Role
 from studio.menus import add_menus
 from studio.panels.catalog_chores import CatalogChores
 from studio.panels.dialogs import choose_folder, confirm
+from studio.panels.engine_chores import EngineChores
 from studio.panels.gallery import TILE, Gallery
 from studio.panels.mask_chores import MaskChores
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
@@ -39,7 +40,12 @@ class Window(QMainWindow):
         doubts = Doubts(session)
         self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
         self.workspace, self.results = Workspace(session), ResultsPanel(session)
-        self.status, self.notice, self.queue_bar = StatusPanel(session, doubts), Notice(), QueueBar(session)
+        self.engine_chores = EngineChores(self, session)
+        self.status, self.notice, self.queue_bar = (
+            StatusPanel(session, doubts, self.engine_chores),
+            Notice(),
+            QueueBar(session),
+        )
         self.mask_chores = MaskChores(self, session, doubts, self.workspace)
         self.catalog_chores = CatalogChores(self, session)
         self._doubts = doubts

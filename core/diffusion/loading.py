@@ -37,7 +37,7 @@ class Folder:
         """The UNet in `dtype`, the autoencoder, and the scheduler's settings."""
         unet, autoencoder = (
             diffusers.AutoModel.from_pretrained(
-                str(self._path / part), torch_dtype=each, local_files_only=True, variant=self._variant(part)
+                str(self._path / part), dtype=each, local_files_only=True, variant=self._variant(part)
             )
             for part, each in (("unet", dtype), ("vae", torch.float32))
         )
@@ -53,7 +53,7 @@ class Folder:
             unet=unet,
             vae=autoencoder,
             variant=self._variant("text_encoder"),
-            torch_dtype=torch.float32,
+            dtype=torch.float32,
             **unused,
         )
         return _encoded(pipeline, texts)
@@ -79,11 +79,11 @@ class Checkpoint:
     def networks(self, dtype: torch.dtype) -> tuple[Any, Any, dict[str, Any]]:
         # The autoencoder is read by itself, since half precision would round its weights.
         autoencoder = diffusers.AutoencoderKL.from_single_file(str(self._path), subfolder="vae", **self._config())
-        pipeline = self._pipeline(torch_dtype=dtype, vae=autoencoder)
+        pipeline = self._pipeline(dtype=dtype, vae=autoencoder)
         return pipeline.unet, autoencoder, dict(pipeline.scheduler.config)
 
     def prompts(self, texts: Collection[str], unet: Any, autoencoder: Any) -> dict[str, Conditioning]:
-        return _encoded(self._pipeline(unet=unet, vae=autoencoder, torch_dtype=torch.float32), texts)
+        return _encoded(self._pipeline(unet=unet, vae=autoencoder, dtype=torch.float32), texts)
 
     def _config(self) -> dict[str, str]:
         return {"config": str(self._path.parent)} if (self._path.parent / INDEX_FILE).exists() else {}

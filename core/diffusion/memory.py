@@ -54,6 +54,13 @@ def free_memory() -> float:
     return psutil.virtual_memory().available  # Apple's GPUs share the main memory
 
 
+def is_capable_gpu() -> bool:
+    """Whether SDXL fits on it whole."""
+    if best_device().type == "cuda":
+        return torch.cuda.mem_get_info()[1] >= 7.5 * _GB
+    return best_device().type == "mps" and psutil.virtual_memory().total >= 24 * _GB
+
+
 def is_out_of_memory(error: BaseException) -> bool:
     """Only CUDA gives it a type of its own."""
     is_named = isinstance(error, RuntimeError) and any(words in str(error).lower() for words in _OUT_OF_MEMORY)

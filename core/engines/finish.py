@@ -10,7 +10,8 @@ from core.engines.interface import Picture
 from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
-_BROADEST = 10  # engine pixels
+_BROADEST = 22  # engine pixels
+_HIGHLIGHTS = 0.3  # the share of them that is taken: the garment photo is already fully lit
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
 _SKIN_LIGHT = (-0.2, 0.03)  # drawn skin that brightens no longer matches the real skin beside it
 _PRINT_CONTRAST = 0.05  # of log brightness, over a few engine pixels
@@ -57,7 +58,8 @@ def _shading(change: Floats, drafted: Floats, region: Floats) -> Floats:
     shading = broad + (fine - broad) * ramp(blur(trust, _DETAIL), 0.05, 0.6)
     shading -= blur_within(shading, region, _BROADEST)  # the draft already has the body's light
     amount = region * np.exp(drafted)
-    return shading - np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
+    shading -= np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
+    return np.minimum(shading, _HIGHLIGHTS * shading)
 
 
 def _away_from_cuts(box: Box, photo: Size, size: Size) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -23,6 +24,7 @@ __all__ = ["Draft", "Fitting", "draft_outfit"]
 
 _LEAST_COVER = 0.03  # of what comes off
 _ZOOM_STEP = 4 / 3
+_drafts = WeakKeyDictionary[Request, Draft]()
 
 
 class Fitting:
@@ -68,6 +70,13 @@ class Fitting:
 
 
 def draft_outfit(request: Request) -> Draft:
+    """Made once for a request, which both its engine and its review ask for."""
+    if request not in _drafts:
+        _drafts[request] = _layered(request)
+    return _drafts[request]
+
+
+def _layered(request: Request) -> Draft:
     """Each garment goes on over the draft of those before it."""
     model, drafts = request.model, list[Draft]()
     for dressing in request.outfit:

@@ -56,7 +56,7 @@ def sleeve_piece(
     at = at - (0.018 * np.maximum(1 - round_arm**2, 0) + 0.004 * gathered * ridges) * unit / scale
     source = np.array(own.axis.point(at, own.centre_at(at) + side * own.radius_at(at) + inwards))
     # At the shoulder the sleeve moves with the trunk, so the seam stays closed.
-    held = bell(np.hypot(x - x[0, joint[1]], y - y[joint[0], 0]), 0.24 * unit)
+    held = bell(np.hypot(x - x[0, joint[1]], y - y[joint[0], 0]), 0.15 * unit)
     on_trunk = np.array(trunk)
     source += held * (on_trunk - source)[:, joint[0], joint[1], None, None]
     in_trunk = ramp(side * (trunk[0] - seam) * scale, 0.02 * unit, -0.1 * unit) * ramp(along, 0.45 * unit, 0.15 * unit)

@@ -122,8 +122,8 @@ def _shoulder_edge(pattern: Pattern, body: Body, scale: float, index: int) -> fl
     side, chest, unit = SIDES[index], pattern.trunk.radius[0], body.unit
     to_cap = side * (body.arms[index].cap[0] - body.middle)
     share = abs(pattern.shoulders[index][-1, 0] - pattern.trunk.centre[0]) / chest
-    if pattern.sleeves[index] is not None and share > 0.8:
-        reach = np.clip(scale * chest, to_cap - 0.08 * unit, to_cap + 0.03 * unit)
+    if pattern.sleeves[index] is not None and not pattern.has_straps:
+        reach = np.clip(scale * chest, to_cap - 0.04 * unit, to_cap + 0.03 * unit)
     else:
         reach = min(scale * chest, (to_cap - 0.09 * pattern.has_straps * unit) / max(share, 0.1))
     return body.middle + side * max(float(reach), 0.2 * unit)

@@ -7,6 +7,7 @@ from core.engines.interface import Step
 from core.hub import DINO, SAM, HubModel
 from core.project.store import Role
 from studio.panels.controls import action, button, label
+from studio.panels.engine_chores import EngineChores
 from studio.state.doubts import Doubts
 from studio.state.session import Session
 
@@ -14,7 +15,7 @@ from studio.state.session import Session
 class StatusPanel(QWidget):
     queue_wanted = Signal()
 
-    def __init__(self, session: Session, doubts: Doubts) -> None:
+    def __init__(self, session: Session, doubts: Doubts, engines: EngineChores) -> None:
         super().__init__()
         self._session = session
         self._activities: dict[str, tuple[str, int, int]] = {}
@@ -35,10 +36,14 @@ class StatusPanel(QWidget):
             self.activity,
             self.progress,
             self._cancel_button,
+            offer := button(engines.offer, "outlined"),
+            button(engines.advanced),
             button(self.queue, "outlined"),
             button(self.run, "primary"),
         ):
             layout.addWidget(widget)
+        offer.hide()
+        engines.offer.visibleChanged.connect(lambda: offer.setVisible(engines.offer.isVisible()))
         session.changed.connect(self._refresh)
         session.runner.started.connect(lambda: self._report("run", "Starting…", 0, 0))
         session.runner.stepped.connect(self._report_step)

@@ -10,14 +10,7 @@ import pytest
 from core.arrays import Box
 from core.images import load_photo, save_image
 from core.pipeline import try_on
-from studio.cli import main
-
-
-def tryon(*arguments):
-    """The exit status, or the sentence that it failed with."""
-    with pytest.raises(SystemExit) as stop:
-        main([str(argument) for argument in arguments])
-    return stop.value.code
+from tests.studio.commands import tryon
 
 
 @pytest.fixture

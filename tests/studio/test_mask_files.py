@@ -11,17 +11,11 @@ from core.images import load_mask, save_image
 from core.project.lock import lock_project
 from core.project.predictions import learnt_weights_path
 from core.project.store import Entry, Project, Role
-from studio.cli import main
+from tests.studio.commands import tryon
 
 SIZE = (900, 1200)
 RING = np.zeros(SIZE[::-1], np.uint8)
 RING[300:700, 200:600], RING[400:500, 300:400], RING[1199, 899] = 255, 0, 255
-
-
-def tryon(*arguments):
-    with pytest.raises(SystemExit) as stop:
-        main([str(argument) for argument in arguments])
-    return stop.value.code
 
 
 @pytest.fixture

@@ -1,0 +1,50 @@
+"""The options that choose an engine and its settings, for every command that takes them."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from core.settings import EngineName, Settings, Speed
+
+EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds creases by diffusion.")]
+BackboneOption = Annotated[
+    str, typer.Option(metavar="NAME", help="compact, sdxl, sd15, a Hub id, a folder or a checkpoint file.")
+]
+
+
+def _settings(
+    engine: EngineOption = Settings.engine,
+    backbone: BackboneOption = Settings.backbone,
+    speed: Annotated[Speed, typer.Option(help="paper follows DiffusionTrend as published.")] = Settings.speed,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other creases.")] = 0,
+    no_finish: Annotated[
+        bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")
+    ] = False,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Default: by backbone and speed, as below.")] = None,
+    t1: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the garment is infused.")] = None,
+    t2: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the background is restored.")] = None,
+    guidance: Annotated[float | None, typer.Option(metavar="X", help="How strongly the prompt steers.")] = None,
+    prompt: Annotated[str | None, typer.Option(metavar="TEXT", help="Not for compact.")] = None,
+    early_stop: Annotated[bool | None, typer.Option(help="End on the step nearest the garment's colour.")] = None,
+    no_union_mask: Annotated[bool, typer.Option("--no-union-mask", help="The paper's ablation.")] = False,
+    no_restoration: Annotated[bool, typer.Option("--no-restoration", help="The paper's other ablation.")] = False,
+) -> Settings:
+    tuning = steps, t1, t2, guidance, prompt, early_stop
+    return Settings(engine, backbone, speed, seed, not no_finish, *tuning, not no_union_mask, not no_restoration)
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command these options in place of its `settings` parameter."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "settings"]
+    added = inspect.signature(_settings).parameters
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        command(settings=_settings(**{name: options.pop(name) for name in added}), **options)
+
+    run.__signature__ = inspect.Signature([*own, *added.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in (*own, *added.values())}
+    return run
