@@ -26,7 +26,7 @@ PAPER = Recipe()
 # The interval is from Kynkäänniemi et al., arXiv 2404.07724, and the reuse from DeepCache, arXiv 2312.00858.
 FAST = Recipe(steps=20, t1=16, t2=6, early_stop=False, guided_sigmas=(0.28, 5.42), reuse=3)
 COMPACT_PAPER = replace(PAPER, guidance=1.3)
-COMPACT_FAST = Recipe(steps=10, t1=5, t2=2, guidance=2, early_stop=False, guided_sigmas=(0, 1.6), eta=1)
+COMPACT_FAST = Recipe(steps=10, t1=5, t2=2, guidance=2.2, early_stop=False, guided_sigmas=(0, 1.6), eta=1)
 
 
 def recipe_for(settings: Settings) -> Recipe:

@@ -70,6 +70,8 @@ class Metrics:
             return make(image).to(best_device())
         except (ImportError, AttributeError):  # torchmetrics hides a metric whose own dependency is missing
             self.unmeasured[name] = "the `evaluate` extra is not installed"
+        except RuntimeError as error:
+            self.unmeasured[name] = f"its library failed ({error})"
         except OSError:
             self.unmeasured[name] = "its network's weights could not be downloaded"
         return None

@@ -97,7 +97,9 @@ def _at_hand(elbow: Floats, wrist: Floats, skin: Flags, unit: float) -> Floats:
     along = length + unit * np.linspace(-0.25, 0.45, 29)
     low, high = Tube(axis, along, 0 * along, np.full(29, 0.16 * unit)).run(skin, 1.9)
     is_hand = high - low > 0.07 * unit
-    if is_hand[0] or not is_hand.any():
+    if not is_hand.any():  # it goes on behind the back, or into a pocket
+        return wrist + axis.direction * 0.25 * unit
+    if is_hand[0]:
         return wrist
     first = int(is_hand.argmax())
     return np.array(axis.point(along[first] + 0.03 * unit, np.nanmedian((low + high)[first : first + 3]) / 2))

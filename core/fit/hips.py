@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.arrays import Flags, Floats, grow, ramp
+from core.arrays import Flags, Floats, blur, grow, ramp, size_of
 from core.fit.body import Body
-from core.fit.tube import smooth
+from core.fit.tube import SIDES, smooth
 from core.masks.parts import WAIST
 from core.masks.regions import without_specks
 
@@ -15,10 +15,22 @@ from core.masks.regions import without_specks
 @dataclass(frozen=True, eq=False)
 class Hips:
     outline: Flags
+    below_waist: Flags  # a column
     shadowed: Flags  # by the old top's hem
     shown: Flags  # the part of the lower garment to copy from
     lift: Floats  # how many of these pixels down each pixel is copied from
     light: Floats  # a column of factors, for the waistband
+    inwards: Floats  # a row of steps towards the middle
+
+    def copying(self, known: Flags) -> tuple[Floats, Floats]:
+        """How far each pixel has `known` cloth to copy, and the step to it as shares of the picture's sides."""
+        size, shown = size_of(known), blur(known, 1.5)
+        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
+        usable, sideways = np.zeros_like(shown), np.zeros_like(shown)
+        for steps in (2, 1, 0):  # at the hip's side there is nothing below, so cloth comes from further in
+            found = ramp(cv2.remap(shown, columns + steps * self.inwards, rows + self.lift, cv2.INTER_LINEAR), 0.6, 1)
+            sideways, usable = np.where(found > 0.9, steps * self.inwards, sideways), np.maximum(usable, found > 0.9)
+        return np.minimum(blur(usable, 1), usable), cv2.merge([sideways / size[0], self.lift / size[1]])
 
 
 def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
@@ -27,6 +39,7 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     highest, lowest = (parsing.trunk_row(share) * scale for share in (0.45, WAIST + 0.05))
     y = np.arange(len(lower), dtype=np.float32)[:, None]
     lower = without_specks(lower & (y >= highest), 0.1)
+    lower &= grow(grow(lower, -0.04 * unit), 0.05 * unit)  # a thin scrap is the old top's
     present = np.flatnonzero(lower.sum(axis=0) > 0.05 * unit)
     hems = lower.argmax(axis=0)[present] if len(present) else np.array([parsing.trunk_row(1.3) * scale])
     hem = float(np.median(hems))
@@ -35,6 +48,10 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     trunk = [np.c_[body.trunk.centre_at(rows) + side * 0.97 * body.trunk.radius_at(rows), rows] for side in (-1, 1)]
     shown = cv2.findNonZero((lower & (y > waist) & (y < hem + 0.3 * unit)).view(np.uint8))
     points = np.vstack([scale * np.vstack(trunk), *([] if shown is None else [shown.reshape(-1, 2)])])
+    if shown is not None:  # the hips are no wider than their own clothes, however loose the top was
+        least = scale * (body.trunk.centre_at(rows[-1]) + 0.85 * body.trunk.radius_at(rows[-1]) * np.array(SIDES))
+        columns = np.append(shown.reshape(-1, 2)[:, 0], least)
+        points[:, 0] = points[:, 0].clip(columns.min(), columns.max())
     outline = cv2.fillConvexPoly(np.zeros(lower.shape, np.uint8), cv2.convexHull(points.astype(np.int32)), 1) > 0
 
     outline |= grow(lower, 0.045 * unit) & (y > waist)  # what a sleeve hid at the hip's side
@@ -50,4 +67,7 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     shadowed = lower & (y < mirror) & was_loose
     if depth < 0.3 * (hem - waist):  # too little shows to copy from
         lift *= 0
-    return Hips(outline, shadowed, grow(lower, -1) & ~shadowed, lift, 1 - 0.22 * seams * was_loose)
+    inwards = np.float32(0.07 * unit) * np.sign(
+        body.trunk.centre_at(hem / scale) * scale - np.arange(lower.shape[1], dtype=np.float32)
+    )
+    return Hips(outline, y > waist, shadowed, grow(lower, -1) & ~shadowed, lift, 1 - 0.22 * seams * was_loose, inwards)

@@ -66,8 +66,11 @@ def find_layers(
 
     trimmable = (undressed.skin | (undressed.gone > 0.5) | flags_at(kept, size)) & ~grow(is_front, 0.05 * unit)
     # Below a cuff, or beside a sleeveless garment, a thin strip of arm or shoulder is meant to show.
-    bared = rows > (cuff_row * scale if pattern.has_sleeves else -1)
-    trimmable &= ~(bared & (grow(flags_at(parsing.arms, size), 0.06 * unit) | (rows < body.trunk.along[0] * scale)))
+    is_sleeved = pattern.has_sleeves & (rows < cuff_row * scale)
+    if pattern.has_straps or not pattern.shoulders:
+        is_sleeved &= rows > body.trunk.along[0] * scale
+    near_arms = grow(flags_at(parsing.arms, size) | undressed.on_arms, 0.06 * unit)
+    trimmable &= is_sleeved | ~(near_arms | (rows < body.trunk.along[0] * scale))
     sides = np.abs(np.arange(size[0]) / scale - body.trunk.centre_at(rows / scale)) > 0.6 * body.trunk.radius_at(
         rows / scale
     )

@@ -26,8 +26,8 @@ def drawn_skin(pixels: Pixels, seen: Flags, front: Flags, forms: Forms, body: Bo
     for limb in forms.limbs:
         shade += limb.share * (_limb(limb, light) - shade)
     shade -= (
-        0.25
-        * light.cast(resize(front.astype(np.float32), size), 1 / forms.step, 0.04)
+        0.42
+        * light.cast(resize(front.astype(np.float32), size), 1 / forms.step, 0.035)
         * (forms.y < body.trunk.along[0])
     )
     # Dark skin ranges further between highlight and shadow. Its highlights pale; fair skin's would only turn grey.

@@ -113,6 +113,7 @@ class Stage:
         # A garment that spans the trunk goes right round it, so no flank shows beside it.
         flanks = layers.undressed.flanks[area]
         is_spanned = (flanks & covered).sum(axis=1) > 0.75 * flanks.sum(axis=1)
+        is_spanned = grow(is_spanned[:, None], -2.5 * width)[:, 0]  # a slanting hem is no flank
         on_trunk = flanks & covered
         beside = ~(np.maximum.accumulate(on_trunk, axis=1) & np.maximum.accumulate(on_trunk[:, ::-1], axis=1)[:, ::-1])
         showing = exposed & flanks & is_spanned[:, None]
@@ -130,7 +131,9 @@ def _figure(photo: Pixels, undressed: Undressed) -> Pixels:
     box = Box.around(share)
     if min(box.size):
         columns, rows = np.meshgrid(*(np.arange(*ends, dtype=np.float32) for ends in (box[::2], box[1::2])))
-        rows += resize(undressed.lift, size)[box.slices] * height
+        sideways, down = cv2.split(undressed.source)
+        columns += cv2.resize(sideways, size, interpolation=cv2.INTER_NEAREST_EXACT)[box.slices] * width  # it jumps
+        rows += resize(down, size)[box.slices] * height
         copy = cv2.remap(photo, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         figure[box.slices] = blend(figure[box.slices], copy, share[box.slices])
     return figure

@@ -71,9 +71,9 @@ def trunk_layout(
     at = alignment.garment_row(y_level)
 
     shading = light.on_cloth(across) * (0.35 + 0.65 * ramp(height, 0, 0.3)) + 0.05 * gathered * ridge_light
-    shading -= 0.2 * bell(np.maximum(above_waistband, 0), 0.055)
+    shading -= 0.17 * bell(np.maximum(above_waistband, 0), 0.03)
     if pattern.garment.category is not Category.LOWER:
-        shading += 0.035 * bell(height - 0.2, 0.25) - 0.04 * ramp(height, 0.36, 0.62) * (
+        shading += 0.018 * bell(height - 0.2, 0.25) - 0.04 * ramp(height, 0.36, 0.62) * (
             1 - 0.6 * ramp(height, 0.7, 1.1)
         )
     return (own.centre_at(at) + own_across * own.radius_at(at), at), shading

@@ -47,8 +47,9 @@ class Undressed:
     underwear: tuple[Flags, ...]  # drawn skin that must not be left bare
     gone: Floats  # how far the photo's own pixels cannot be kept
     arms: Floats  # where they lie in front of the trunk
-    copied: Floats  # how far the figure is the photo's own pixels, from further down
-    lift: Floats  # how much further down, as a share of the picture's height
+    on_arms: Flags
+    copied: Floats  # how far the figure is the photo's own pixels, from elsewhere
+    source: Floats  # (H, W, 2): how far away those are, as shares of the picture's sides
 
 
 def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Category) -> Undressed:
@@ -79,18 +80,19 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     arm_shares = resize(np.maximum(*(limb.share for limb in forms.limbs[-2:])), size)
     if (others & gone).any():
         figure = mix(figure, _continued(pixels, others & ~gone), blur(others, 0.9) * (1 - arms))
-    is_cloth, copied, lift = others, np.zeros_like(inside), np.zeros_like(inside)
+    is_cloth, copied, source = others, np.zeros_like(inside), np.zeros((1, 1, 2), np.float32)
     if category is Category.UPPER:
         hips = hidden_hips(np.isin(labels, CLOTHES) & ~was_worn & ~on_arms, body, scale)
-        gone |= hips.shadowed & ~front & grow(was_worn, 0.06 * unit)
+        gone |= hips.shadowed & ~front & (to_worn < 0.06 * unit)
         covered = hips.outline & gone & ~real_skin
+        on_arm = resize(np.maximum(*(limb.inside for limb in forms.limbs)), size) * scale
+        inside = np.where(hips.below_waist, np.minimum(inside, on_arm), inside)
         inside[covered] = np.maximum(inside[covered], np.minimum(clothed[covered], 1))
         share = blur(covered, 0.9) * (1 - arms)
         lower = _continued(pixels, hips.shown & ~gone) if (hips.shown & ~gone).any() else 0 * figure + UNSEEN_CLOTH
         figure = mix(figure, lower * hips.light[..., None], share)
-        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
-        usable = cv2.remap(blur(hips.shown & ~gone, 1.5), columns, rows + hips.lift, cv2.INTER_LINEAR)
-        copied, lift = ramp(usable, 0.6, 1) * share * hips.light**3, hips.lift / size[1]
+        usable, source = hips.copying(hips.shown & ~gone)
+        copied = usable * share * hips.light**3
         is_cloth = others | (share > 0.5)
     stays = np.maximum(person - coverage(worn, size), 0)
     outline = ramp(blur(stays + coverage(worn, size) * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
@@ -103,7 +105,9 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     underwear = (bra,) if category is Category.UPPER else (bra, briefs)
     removed = np.maximum(blur(gone, 0.5), shadowed)
     ground = _ground(pixels, labels, gone, person, body, scale)
-    return Undressed(light, ground, to_bytes(figure), outline, skin, flanks, underwear, removed, arms, copied, lift)
+    return Undressed(
+        light, ground, to_bytes(figure), outline, skin, flanks, underwear, removed, arms, on_limbs, copied, source
+    )
 
 
 def _halved(size: Size) -> Size:

@@ -92,7 +92,7 @@ def _drawn(cloth: Cloth, pieces: list[Piece], layouts: list[Floats], box: Box, o
         lands = Box.around(cv2.remap(picture, x, y, cv2.INTER_NEAREST)[..., 3] > 0)
         part = Box.within(box.size, *(np.add(lands, (-3, -3, 3, 3)) * np.tile(cell, 2)))
         area = part.slices
-        drawn = cv2.remap(picture, _enlarged(x, cell, part), _enlarged(y, cell, part), cv2.INTER_LINEAR)
+        drawn = cv2.remap(picture, _enlarged(x, cell, part), _enlarged(y, cell, part), cv2.INTER_CUBIC)
         alpha: Mask = cv2.extractChannel(drawn, 3)
         alpha = cv2.addWeighted(alpha, cloth.softness, alpha, 0, 127.5 * (1 - cloth.softness))
         if piece.is_trunk:

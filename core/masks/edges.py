@@ -13,6 +13,7 @@ from core.arrays import (
     Pixels,
     blur,
     blur_within,
+    distance_to,
     flags_at,
     grow,
     resize,
@@ -64,7 +65,8 @@ def strays(pixels: Pixels, garment: Flags, other: Flags, reach: float) -> Flags:
     """Scraps of the garment, such as a cuff or a hem, that were taken for the `other` one beside it."""
     size = size_within(size_of(pixels), _STRAY_SIDE)
     colours, own, other = resize(pixels, size), flags_at(garment, size), flags_at(other, size)
-    near = grow(own, reach * size[1] / len(pixels))
+    distance = distance_to(own)
+    near = distance < min(reach * size[1] / len(pixels), 0.7 * distance[other].max(initial=0))
     if not (far := grow(other, -1.5) & ~near).any():
         return np.zeros_like(garment)
 

@@ -83,10 +83,12 @@ def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
         # A "lower garment" that ends above the top's own hem is a patch of the top.
         lower = parsing.where(Part.LOWER)
         worn |= lower & ~touching(lower, np.arange(len(lower))[:, None] >= Box.around(worn & ~parsing.arms).bottom - 1)
-        if parsing.predictor is PredictorName.ACCURATE and worn.any():
-            worn |= strays(resize(photo.pixels, parsing.size), worn, lower & ~worn, 0.25 * parsing.trunk_length)
-    # A patch that lies wholly in the other half of the body is the other garment, misnamed.
-    worn = touching(worn, bodice if category is Category.UPPER else ~bodice)
+    if parsing.predictor is PredictorName.ACCURATE and worn.any():
+        other, reach = (Part.LOWER, 0.45) if category is Category.UPPER else (Part.UPPER, 0.12)
+        pixels = resize(photo.pixels, parsing.size)
+        worn |= strays(pixels, worn, parsing.where(other) & ~worn, reach * parsing.trunk_length)
+    # A patch that lies wholly in the other half of the body is the other garment, misnamed, unless an arm cuts it off.
+    worn &= touching(worn | grow(parsing.arms, 4), bodice) if category is Category.UPPER else touching(worn, ~bodice)
     return _on_photo(photo, parsing, _with_trimmings(parsing, worn, category))
 
 
@@ -119,7 +121,7 @@ def front_mask(photo: Photo, parsing: Parsing) -> Mask:
     jaw = chin - 3 * (x - joints[Joint.NOSE, 0]) ** 2 / parsing.trunk_length
     front = without_specks(parsing.where(Part.HAIR), 0.03) | (skin & (y < np.maximum(jaw, joints[Joint.NOSE, 1])))
     # A cuff shades the wrist, and a new one may fall over it.
-    hands = skin & grow(parsing.arms, 3) & ~grow(parsing.arms & parsing.where(*CLOTHES), 0.02 * parsing.trunk_length)
+    hands = skin & grow(parsing.arms, 3) & ~grow(parsing.arms & parsing.where(*CLOTHES), 0.045 * parsing.trunk_length)
     for side in (0, 1):
         wrist = joints[Joint.LEFT_WRIST + side]
         forearm = wrist - joints[Joint.LEFT_ELBOW + side]

@@ -86,9 +86,8 @@ def against_the_reference(name, model, garments):
             draft_outfit(request)
             with clocked(Previewer, "__init__", "picture") as previews:
                 seconds = timed(run_engine, request)
-            print(
-                f"{speed}, {label}: {seconds:.2f} s, {reference / seconds:.2f} times as fast; previews {sum(previews) / seconds:.1%}"
-            )
+            ratio, share = reference / seconds, sum(previews) / seconds
+            print(f"{speed}, {label}: {seconds:.2f} s, {ratio:.2f} times as fast; previews {share:.1%}")
 
 
 def measured(label, work, *arguments, **options):

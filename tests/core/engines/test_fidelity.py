@@ -39,10 +39,10 @@ def gap(pixels, colour):
 
 
 def edge_energy(pixels):
-    """How steep the edges are, for their contrast."""
+    """How steep the edges are, for the brightness of the ground."""
     grey = pixels.mean(axis=2)
     slopes = np.hypot(*np.gradient(grey))
-    return np.square(slopes).sum() / slopes.sum() / np.ptp(grey)
+    return np.square(slopes).sum() / slopes.sum() / np.median(grey)
 
 
 @pytest.mark.parametrize("engine", EngineName)
