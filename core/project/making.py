@@ -111,6 +111,7 @@ def keep_result(project: Project, request: Request, recipe: Recipe, garment: str
         flag=" ".join(flags_of(request, pixels)),
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}",
         sources=tuple(photo.digest for photo in (model, *garments)),
+        others=tuple(photo.digest for photo in garments if photo.digest != garment),
     )
     made_on = replace(recipe, device=device_name())
     project.results.add(result, pixels, recipe.settings, made_on.to_json(), recipe.key)

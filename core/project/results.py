@@ -34,6 +34,8 @@ class Result:
     decision: Decision = Decision.NONE
     removed: bool = False
     touched: str = ""  # stands for its touch-ups, if it has any
+    others: tuple[str, ...] = ()  # the digests that the rest of its outfit has now
+    is_outfit_by_name: bool = False  # format 1 kept nothing but the names of an outfit's other garments
 
     @property
     def path(self) -> Path:
@@ -51,17 +53,23 @@ class Result:
         return folded(f"{self.name} ")
 
     @property
+    def photos(self) -> tuple[str, ...]:
+        """The digests that its photos have now."""
+        return self.model, self.garment, *self.others
+
+    @property
     def look(self) -> tuple[str, str, str]:
         """The same for all versions of one outfit on one model."""
-        return self.model, self.garment, self.name if len(self.sources) > 2 else ""
+        return self.model, self.garment, self.name if len(self.sources) > 2 or self.is_outfit_by_name else ""
 
     def is_out_of_date(self, digests: Container[str]) -> bool:
         """Whether a photo that it was made from has changed. `digests` are those of the project's photos."""
-        return any(each not in digests and each not in (self.model, self.garment) for each in self.sources)
+        return set(self.sources) != set(self.photos) or any(each not in digests for each in self.others)
 
     def following(self, changes: Mapping[str, str]) -> "Result":
         """After photos have changed. `changes` gives each new digest by the old."""
-        return replace(self, model=changes.get(self.model, self.model), garment=changes.get(self.garment, self.garment))
+        model, garment, *others = (changes.get(digest, digest) for digest in self.photos)
+        return replace(self, model=model, garment=garment, others=tuple(others))
 
 
 def touch_key(strokes: str) -> str:
@@ -85,9 +93,9 @@ class Results:
         described = result.model, result.garment, result.name, result.edits, result.flag, result.made
         with self._database.transaction() as database:
             database.execute(
-                "INSERT INTO results (id, model, garment, name, edits, flag, made, sources, settings) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (result.key, *described, " ".join(result.sources), settings),
+                "INSERT INTO results (id, model, garment, name, edits, flag, made, sources, others, settings) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (result.key, *described, " ".join(result.sources), " ".join(result.others), settings),
             )
             database.execute("INSERT INTO recipes VALUES (?, ?, ?)", (result.key, recipe_key, recipe))
 
@@ -124,7 +132,8 @@ class Results:
         return next((text for (text,) in self._database.run(query, result.key)), "")
 
     def _where(self, condition: str, *values: str) -> list[Result]:
-        columns = "id, model, garment, name, edits, flag, made, sources, verdict, removed, touched"
+        columns = "id, model, garment, name, edits, flag, made, sources, verdict, removed, touched, others"
+        columns += ", name LIKE '%+%' AND id NOT IN (SELECT id FROM recipes)"
         rows = self._database.run(f"SELECT {columns} FROM results WHERE {condition}", *values)
         return [
             Result(
@@ -140,6 +149,8 @@ class Results:
                 Decision(verdict),
                 bool(removed),
                 touched,
+                tuple(others.split()),
+                bool(outfit),
             )
-            for key, model, garment, name, edits, flag, made, sources, verdict, removed, touched in rows
+            for key, model, garment, name, edits, flag, made, sources, verdict, removed, touched, others, outfit in rows
         ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from uuid import uuid4
 
 from core.arrays import Mask, Size
 from core.errors import DiskError, StudioError
-from core.files import file_digest, folded
+from core.files import file_digest, folded, replacing
 from core.fit.corners import Point, as_points
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo, save_image
@@ -28,6 +29,11 @@ _FOLLOW_A_CHANGED_PHOTO = (
     *((table, column) for table in ("results", "jobs") for column in ("model", "garment")),
     *((table, "digest") for table in ("selection", "kept_on")),
 )
+
+
+def normalised(path: Path) -> Path:
+    """Absolute and without `..`, as a project keeps it. Links stay, since their names can give a role or a SKU."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 class Role(StrEnum):
@@ -112,7 +118,7 @@ class Project:
         return [
             Entry(
                 digest,
-                self.folder / path,
+                normalised(self.folder / path),
                 Role(role),
                 Category(kind) if kind else None,
                 sku,
@@ -133,10 +139,7 @@ class Project:
         with self.database.transaction() as database:
             for entry in entries:
                 if entry.previous:
-                    digests = entry.digest, entry.previous
-                    if database.execute("UPDATE OR IGNORE photos SET digest = ? WHERE digest = ?", digests).rowcount:
-                        for table, column in _FOLLOW_A_CHANGED_PHOTO:
-                            database.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", digests)
+                    self._follow_change(database, entry.previous, entry.digest)
                 path, nearby = self._saved_paths(entry.path)
                 described = entry.role, entry.category, entry.sku, entry.title, entry.style, entry.synthetic
                 database.execute(
@@ -226,6 +229,30 @@ class Project:
             self._run("DELETE FROM poses WHERE model = ?", model)
         else:
             self._run("REPLACE INTO poses VALUES (?, ?)", model, json.dumps(joints))
+
+    def _follow_change(self, database: sqlite3.Connection, old: str, new: str) -> None:
+        digests = {"old": old, "new": new}
+        if not database.execute("UPDATE OR IGNORE photos SET digest = :new WHERE digest = :old", digests).rowcount:
+            return
+        for table, column in _FOLLOW_A_CHANGED_PHOTO:
+            database.execute(f"UPDATE OR IGNORE {table} SET {column} = :new WHERE {column} = :old", digests)
+        database.execute("UPDATE results SET others = replace(others, :old, :new) WHERE instr(others, :old)", digests)
+        (unchecked,) = database.execute("SELECT previous FROM photos WHERE digest = :new", digests).fetchone()
+        if unchecked:  # an entry remembers one earlier digest, so that one must lead to all the work
+            self._hand_on(database, unchecked, old)
+
+    def _hand_on(self, database: sqlite3.Connection, old: str, new: str) -> None:
+        """Gives `new` those of the masks, placements and joints of `old` that it lacks."""
+        for rows in (
+            "placements SELECT :new, garment, category, placement FROM placements WHERE model = :old",
+            "placements SELECT model, :new, category, placement FROM placements WHERE garment = :old",
+            "poses SELECT :new, joints FROM poses WHERE model = :old",
+        ):
+            database.execute(f"INSERT OR IGNORE INTO {rows} ORDER BY rowid", {"old": old, "new": new})
+        for mask in (self.folder / "masks").glob(f"{old}-*.png"):
+            if not (copy := mask.with_name(mask.name.replace(old, new))).exists():
+                with replacing(copy) as file:
+                    file.write(mask.read_bytes())
 
     def _mask_path(self, digest: str, layer: str) -> Path:
         return self.folder / "masks" / f"{digest}-{layer}.png"
