@@ -1,7 +1,10 @@
 """Where an image set goes: a folder or a ZIP file."""
 
+import re
 import shutil
+import stat
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,12 +15,14 @@ from core.errors import DiskError
 from core.export.naming import Numbering
 from core.files import folded, replacing, sweep_partial_files
 
+_KeyOf = Callable[[Path], object]
+
 
 class Destination(Protocol):
     path: Path
 
-    def name_for(self, stem: str, suffix: str, is_same: Callable[[Path], bool]) -> tuple[str, Path | None]:
-        """A name to write to; and the file, if `is_same` finds that it is there already."""
+    def name_for(self, stem: str, suffix: str, key: object, key_of: _KeyOf) -> tuple[str, Path | None]:
+        """A name to write to; and the file, if one of that name, with any number, has this `key` already."""
 
     def write(self, name: str, content: BinaryIO) -> None: ...
 
@@ -28,7 +33,7 @@ def open_destination(path: Path, replace: bool, sources: Iterable[Path]) -> Iter
     if path.suffix.lower() != ".zip":
         yield _Folder(path, replace, sources)
         return
-    name, _ = _Folder(path.parent, replace, sources).name_for(path.stem, path.suffix, lambda _: False)
+    name, _ = _Folder(path.parent, replace, sources).name_for(path.stem, path.suffix, True, lambda _: False)
     with replacing(path.with_name(name)) as file, ZipFile(file, "w") as archive:
         yield _Archive(path.with_name(name), archive)
 
@@ -44,29 +49,45 @@ class _Folder:
         sweep_partial_files(path)
         named_alike = (source for source in sources if folded(source.name) in self._present)
         self._protected = {folded(source.name) for source in named_alike if source.parent.resolve() == path.resolve()}
+        self._namesakes = defaultdict[str, list[Path]](list)  # NAME.jpg and NAME-2.jpg, by NAME.jpg
+        for name, file in sorted(self._present.items()):
+            for unnumbered in {name, re.sub(r"-\d+(\.\w+)$", r"\1", name)}:
+                self._namesakes[unnumbered].append(file)
+        self._keyed: dict[str, dict[object, Path]] = {}
 
-    def name_for(self, stem: str, suffix: str, is_same: Callable[[Path], bool]) -> tuple[str, Path | None]:
+    def name_for(self, stem: str, suffix: str, key: object, key_of: _KeyOf) -> tuple[str, Path | None]:
+        if not self._replace and (same := self._by_key(folded(stem + suffix), key_of).get(key)):
+            return same.name, same
         for name in self._numbering.candidates(stem, suffix):
             if (present := self._present.get(folded(name))) is None:
                 return name, None
-            if is_same(present):
-                return present.name, present
-            if self._replace and folded(name) not in self._protected and present.is_file():
-                return present.name, None
+            if self._replace and present.is_file():
+                if key_of(present) == key:
+                    return present.name, present
+                if folded(name) not in self._protected:
+                    return present.name, None
         raise AssertionError("the candidates never end")
 
     def write(self, name: str, content: BinaryIO) -> None:
         with replacing(self.path / name) as file:
             shutil.copyfileobj(content, file)
 
+    def _by_key(self, name: str, key_of: _KeyOf) -> dict[object, Path]:
+        """Each file is read once, however many pictures want its name."""
+        if name not in self._keyed:
+            self._keyed[name] = {key_of(file): file for file in self._namesakes[name] if file.is_file()}
+        return self._keyed[name]
+
 
 class _Archive:
     def __init__(self, path: Path, archive: ZipFile) -> None:
         self.path, self._archive, self._numbering = path, archive, Numbering()
 
-    def name_for(self, stem: str, suffix: str, is_same: Callable[[Path], bool]) -> tuple[str, Path | None]:
+    def name_for(self, stem: str, suffix: str, key: object, key_of: _KeyOf) -> tuple[str, Path | None]:
         return next(self._numbering.candidates(stem, suffix)), None
 
     def write(self, name: str, content: BinaryIO) -> None:
-        with self._archive.open(ZipInfo(name, time.localtime()[:6]), "w", force_zip64=name.endswith(".pdf")) as file:
+        member = ZipInfo(name, time.localtime()[:6])
+        member.external_attr = (stat.S_IFREG | 0o644) << 16  # the default hides it from a web server
+        with self._archive.open(member, "w", force_zip64=name.endswith(".pdf")) as file:
             shutil.copyfileobj(content, file)

@@ -1,6 +1,7 @@
 """Brings a result to a preset's shape and size."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ class Frame:
 
 def frame_for(size: Size, preset: Preset, enlarge: bool = False) -> Frame | None:
     """None if the photo is too small. Padding adds no detail, so it does not count."""
+    preset.check()
     box = preset.size or size
     fills, fits = (choose(size[0] / box[0], size[1] / box[1]) for choose in (min, max))
     part = _times(box, fills) if preset.framing is Framing.CROP else size
@@ -49,16 +51,14 @@ def frame_for(size: Size, preset: Preset, enlarge: bool = False) -> Frame | None
 def small_photos(models: list[Entry], preset: Preset, enlarge: bool = False) -> str:
     """Names those that are too small for the preset, if any are."""
     small = [entry for entry in models if any(entry.size) and not frame_for(entry.size, preset, enlarge)]
-    return (
-        _too_small(listing([_with_size(entry.path.name, entry.size) for entry in small], 12), preset) if small else ""
-    )
+    return _refusal([(entry.path.name, entry.size) for entry in small], preset)
 
 
 def framed(photo: Photo, preset: Preset, enlarge: bool, parsing: Callable[[], Parsing]) -> Pixels:
     """`parsing` is asked for only to find the backdrop, or to keep the person in a crop."""
     frame = frame_for(photo.size, preset, enlarge)
     if frame is None:
-        raise StudioError(_too_small(_with_size(photo.name, photo.size), preset))
+        raise StudioError(_refusal([(photo.name, photo.size)], preset))
     pixels = whitened(photo, parsing()) if preset.white_backdrop else photo.pixels
     if frame.part != photo.size:
         pixels = pixels[_crop(photo.size, frame.part, parsing()).slices]
@@ -69,13 +69,16 @@ def framed(photo: Photo, preset: Preset, enlarge: bool, parsing: Callable[[], Pa
     return pixels if frame.whole == size_of(pixels) else extended(pixels, frame.whole, preset.white_backdrop)
 
 
-def _too_small(names: str, preset: Preset) -> str:
+def _refusal(photos: list[tuple[str, Size]], preset: Preset) -> str:
+    """A large photo is not to blame if its shape makes the largest size shrink it below the smallest."""
     cropped = " after cropping" if preset.framing is Framing.CROP else ""
-    return f"Too small for {preset.name}, which needs {preset.least}{cropped}: {names}."
-
-
-def _with_size(name: str, size: Size) -> str:
-    return f"{name} ({size[0]} x {size[1]})"
+    small = f"Too small for {preset.name}, which needs {preset.least}{cropped}"
+    shrunk = f"The largest size of {preset.name} would bring these below {preset.least}"
+    causes = defaultdict(list)
+    for name, size in photos:
+        is_shrunk = preset.framing is Framing.KEEP and preset.allows(size)
+        causes[shrunk if is_shrunk else small].append(f"{name} ({size[0]} x {size[1]})")
+    return " ".join(f"{cause}: {listing(names, 12)}." for cause, names in causes.items())
 
 
 def _times(size: Size, scale: float) -> Size:

@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from core.arrays import Pixels, size_of
 from core.errors import DiskError, StudioError
 from core.export.destinations import Destination, open_destination
 from core.export.framing import framed
-from core.export.marking import is_marked_with, mark
+from core.export.marking import MANIFEST_COLUMNS, key_of, mark
 from core.export.naming import DEFAULT_TEMPLATE, as_text, check_template, fields_of, stem_from
 from core.export.presets import Preset
 from core.files import file_digest, refuse_overwriting
@@ -26,7 +26,6 @@ from core.provenance import digest_of
 from core.review.touch_up import final_pixels
 
 _QUALITIES = (93, 88, 82, 75, 65)  # tried in turn, until the file is small enough
-_COLUMNS = ("file", "sku", "title", "style", "garment", "model", "width", "height", "made (UTC)", "flags", "result")
 
 
 class ContactSheet(Protocol):
@@ -74,6 +73,7 @@ class Exporter:
     ) -> Outcome:
         """To a folder, or to a file that ends in .zip. Pictures that the folder has already are not written again."""
         check_template(options.template)
+        options.preset.check()
         rows, problems, kept = list[dict[str, object]](), [], 0
         with open_destination(path, options.replace, self._sources()) as destination:
             for result in counting(report, "Exporting picture", results):
@@ -94,12 +94,12 @@ class Exporter:
                 raise StudioError("\n".join(problems) or "There is nothing to export.")
             manifest, is_repeat = _manifest(rows), kept == len(rows)
             if options.manifest:
-                name, same = destination.name_for("manifest", ".csv", partial(_holds, manifest))
+                name, same = destination.name_for("manifest", ".csv", hashlib.sha256(manifest).hexdigest(), file_digest)
                 if not same:
                     destination.write(name, io.BytesIO(manifest))
                     is_repeat = False
             if sheet:
-                name, same = destination.name_for("contact-sheet", ".pdf", lambda _: is_repeat)
+                name, same = destination.name_for("contact-sheet", ".pdf", True, lambda _: is_repeat)
                 if not same:
                     with sheet.finish().open("rb") as pdf:
                         destination.write(name, pdf)
@@ -111,10 +111,13 @@ class Exporter:
     ) -> tuple[str, Pixels, bool]:
         if result.is_out_of_date(self._entries):
             raise StudioError(f"A photo of {result.name} has changed since it was made.")
+        for entry in map(self._entries.get, result.photos):
+            if entry and entry.removed:
+                raise StudioError(f"{result.name} was made from {entry.path.name}, which has been removed.")
         preset, is_synthetic = options.preset, self._is_synthetic(result)
         key, suffix = digest_of(result.picture_key, preset.model_dump(), is_synthetic), f".{preset.format}"
         stem = stem_from(options.template, fields)
-        name, present = destination.name_for(stem, suffix, lambda path: is_marked_with(path, key))
+        name, present = destination.name_for(stem, suffix, key, key_of)
         if present:
             return name, load_photo(present).pixels, True
         pixels = self.picture(result, options)
@@ -140,10 +143,6 @@ def _encoded(name: str, pixels: Pixels, preset: Preset, xmp: bytes) -> io.BytesI
 def _manifest(rows: list[dict[str, object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(_COLUMNS)
-    writer.writerows([as_text(str(row[column])) for column in _COLUMNS] for row in rows)
+    writer.writerow(MANIFEST_COLUMNS)
+    writer.writerows([as_text(str(row[column])) for column in MANIFEST_COLUMNS] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel takes a file without the mark for another encoding
-
-
-def _holds(content: bytes, path: Path) -> bool:
-    return path.is_file() and file_digest(path) == hashlib.sha256(content).hexdigest()

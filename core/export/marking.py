@@ -1,10 +1,25 @@
-"""The XMP that marks a picture as generated."""
+"""The XMP that marks a picture as generated, and how the studio knows its own files."""
 
+import re
 from pathlib import Path
 
 from core.images import read_xmp
 
 COMPOSITE = "compositeWithTrainedAlgorithmicMedia"
+MANIFEST_COLUMNS = (
+    "file",
+    "sku",
+    "title",
+    "style",
+    "garment",
+    "model",
+    "width",
+    "height",
+    "made (UTC)",
+    "flags",
+    "result",
+)
+_CREATOR = "<xmp:CreatorTool>Try-On Studio</xmp:CreatorTool>"
 _SYNTHETIC_PERSON = "<dc:subject><rdf:Bag><rdf:li>contains-synthetic-performer</rdf:li></rdf:Bag></dc:subject>"
 
 
@@ -14,12 +29,30 @@ def mark(key: str = "", source_type: str = COMPOSITE, synthetic_person: bool = F
     return f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
- xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmpMM="http://ns.adobe.com/xap/1.0/mm/">
+ xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmpMM="http://ns.adobe.com/xap/1.0/mm/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/">
 <Iptc4xmpExt:DigitalSourceType>http://cv.iptc.org/newscodes/digitalsourcetype/{source_type}</Iptc4xmpExt:DigitalSourceType>
-{identity}{_SYNTHETIC_PERSON * synthetic_person}
+{_CREATOR}{identity}{_SYNTHETIC_PERSON * synthetic_person}
 </rdf:Description></rdf:RDF></x:xmpmeta>
 <?xpacket end="w"?>""".encode()
 
 
+def key_of(path: Path) -> str | None:
+    found = re.search(rb"InstanceID>tryon:([^<]*)<", read_xmp(path))
+    return found[1].decode(errors="replace") if found else None
+
+
 def is_marked_with(path: Path, key: str) -> bool:
-    return f">tryon:{key}<".encode() in read_xmp(path)
+    return key_of(path) == key
+
+
+def is_exported(path: Path) -> bool:
+    """Whether the studio wrote this picture or manifest. The IPTC term would not do: a generated model has one too."""
+    if path.suffix.lower() != ".csv":
+        xmp = read_xmp(path)
+        return _CREATOR.encode() in xmp or b"InstanceID>tryon:" in xmp
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return tuple(re.findall(r"[\w ()]+", file.readline(200))) == MANIFEST_COLUMNS
+    except OSError:
+        return False

@@ -27,12 +27,16 @@ def fields_of(result: Result, entries: Mapping[str, Entry]) -> dict[str, str]:
     """An outfit's garments are joined by +. A SKU, title or style that is not known is the photo's name."""
     digests = result.sources[1:] if len(result.sources) > 2 else [result.garment]
     garments, model = [entries[digest] for digest in digests if digest in entries], entries.get(result.model)
-    made_as = result.name.rpartition("_")
+    ending = f"_{model.name}" if model else "_"
+    worn, _, wearer = result.name.rpartition(ending if ending in result.name else "_")
 
     def joined(field: str) -> str:
-        return "+".join(getattr(garment, field) or garment.name for garment in garments) or made_as[0]
+        values = [getattr(garment, field) or garment.name for garment in garments]
+        if result.is_outfit_by_name and garments:  # only one of its garments is known
+            return f"+{worn}+".replace(f"+{garments[0].name}+", f"+{values[0]}+", 1)[1:-1]
+        return "+".join(values) or worn
 
-    names = {"garment": joined("name"), "model": model.name if model else made_as[2]}
+    names = {"garment": joined("name"), "model": model.name if model else wearer}
     return {field: joined(field) for field in ("sku", "title", "style")} | names
 
 

@@ -40,7 +40,20 @@ class Preset(BaseModel):
     def _is_possible(self) -> Self:
         if self.size is None and self.framing is not Framing.KEEP:
             raise ValueError("to pad or crop needs a size")
+        if self._conflict:
+            raise ValueError(self._conflict)
         return self
+
+    def check(self) -> None:
+        """For a copy with changes, which pydantic does not validate."""
+        if self._conflict:
+            raise StudioError(f"{self.name} cannot be used: {self._conflict}.")
+
+    @property
+    def _conflict(self) -> str:
+        if self.size is None or self.allows(self.size):
+            return ""
+        return f"its largest size, {self.size[0]} x {self.size[1]}, is below its smallest, {self.least}"
 
     def allows(self, size: Size) -> bool:
         return size[0] >= self.least_size[0] and size[1] >= self.least_size[1] and max(size) >= self.least_long_side
@@ -49,7 +62,8 @@ class Preset(BaseModel):
     def least(self) -> str:
         if self.least_size == (1, 1):
             return f"{self.least_long_side} pixels on the longer side"
-        return "{} x {} pixels".format(*self.least_size)
+        longer = f" and {self.least_long_side} on the longer side" * (self.least_long_side > max(self.least_size))
+        return "{} x {} pixels".format(*self.least_size) + longer
 
 
 _PRESETS = TypeAdapter(list[Preset])
@@ -74,6 +88,7 @@ def read_presets(path: Path) -> list[Preset]:
 
 def save_own_preset(path: Path, preset: Preset) -> None:
     """In the place of the user's preset of that name, if there is one."""
+    preset.check()
     name = preset.name.casefold()
     if any(name == shipped.name.casefold() for shipped in shipped_presets()):
         raise StudioError(f"{preset.name} is a built-in preset: give yours another name.")

@@ -112,6 +112,7 @@ class ExportDialog(FormDialog):
         self.caption.clear()
         try:
             check_template(options.template)
+            options.preset.check()
             if not results:
                 raise StudioError("There are none of these. Approve results with K, or choose other results above.")
         except StudioError as error:

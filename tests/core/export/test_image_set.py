@@ -1,9 +1,13 @@
 import csv
 import io
 import re
+import shutil
+import sqlite3
 import tempfile
 import zipfile
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 from xml.etree import ElementTree
@@ -23,7 +27,7 @@ from core.images import load_photo, save_image
 from core.masks.predict import parse
 from core.progress import quietly
 from core.project.results import Decision, Result
-from core.project.store import Entry, Project, Role
+from core.project.store import DATABASE, Entry, Project, Role
 
 
 def preset(name):
@@ -148,6 +152,58 @@ def test_a_zip_holds_the_set_and_what_is_out_of_date_or_damaged_is_left_out(shop
     for name in ("set.zip", "set-2.zip"):
         with zipfile.ZipFile(tmp_path / name) as archive:
             assert archive.namelist() == ["A_anna.png", "manifest.csv"]
+            assert {member.external_attr >> 16 for member in archive.infolist()} == {0o100644}
+
+
+def test_a_picture_is_found_again_whichever_number_it_has(shop):
+    shop.add("A")
+    shop.export(manifest=False)
+    shop.add("A")
+    shop.results.reverse()
+    for _ in range(2):
+        shop.export(manifest=False)
+        assert shop.files() == ["A_anna-2.png", "A_anna.png"]
+
+
+def test_the_results_of_a_removed_photo_are_left_out_and_named(shop):
+    shop.add("A")
+    shop.add("B")
+    garment = shop.results[0].garment
+    shop.entries[garment] = replace(shop.entries[garment], removed=True)
+    assert shop.export().problems == ["Not exported. tee_anna was made from tee.jpg, which has been removed."]
+    assert shop.files() == ["B_anna.png", "manifest.csv"]
+
+
+def test_the_outfits_of_a_project_of_format_1_are_all_exported_under_their_names(shop, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "project" / "format-1", tmp_path / "old")
+    picture = next((folder / "results").iterdir())
+    with closing(sqlite3.connect(folder / DATABASE)) as database, database:
+        for name in ("jeans", "skirt"):
+            rest = "model, garment, ? || name, settings, edits, flag, made"
+            database.execute(f"INSERT INTO results SELECT ?, {rest} FROM results LIMIT 1", (name, f"{name}+"))
+            shutil.copy(picture, picture.with_stem(name))
+    shop.project = Project(folder)
+    shop.entries = {entry.digest: replace(entry, sku="T1") for entry in shop.project.entries()}
+    shop.results = best_of_each(shop.project.results.all())
+    shop.export(template="{garment}_{model} {sku}", manifest=False)
+    assert shop.files() == [
+        "jeans+tee_mannequin jeans+T1.png",
+        "skirt+tee_mannequin skirt+T1.png",
+        "tee_mannequin T1.png",
+    ]
+
+
+def test_a_largest_size_that_is_too_low_is_not_blamed_on_the_photos(shop, tmp_path):
+    shop.add("A")
+    impossible = preset("zalando").model_copy(update={"name": "Own", "size": (700, 1008)})
+    large = Entry("", Path("large.jpg"), Role.MODEL, size=(4000, 6000))
+    for use in (shop.export, partial(small_photos, [large]), partial(save_own_preset, tmp_path / "presets.json")):
+        with pytest.raises(StudioError, match="its largest size, 700 x 1008, is below its smallest, 762 x 1100"):
+            use(impossible)
+    with pytest.raises(ValueError, match="below its smallest"):
+        Preset(**impossible.model_dump())
+    tight = preset("google").model_copy(update={"size": (600, 600)})
+    assert small_photos([large], tight).startswith("The largest size of Google would bring these below 500 x 500")
 
 
 def test_the_best_version_is_the_approved_one_or_else_the_newest_not_rejected(shop):
