@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -23,6 +24,11 @@ class Row:
     place: str  # the file and the line, to start a sentence
     cells: dict[str, str]  # by heading, in lower case with single spaces between its words
     problem: str = ""  # why the cells cannot be trusted
+    dates: tuple[str, ...] = ()  # the cells that a workbook holds as dates or times
+
+
+class _DateText(str):
+    """A SKU that only looks like a date must be told from one that has become one."""
 
 
 def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -> list[Row]:
@@ -78,6 +84,8 @@ def _sheets(path: Path) -> Iterator[tuple[str, _Lines]]:
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, date | time | timedelta):
+        return _DateText(cell)
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
@@ -98,7 +106,8 @@ def _below_header(place: str, lines: _Lines, is_header: Callable[[set[str]], boo
                 problem = "it has more cells than the header: put quotation marks round text with a separator in it."
             elif header[column]:
                 values.setdefault(header[column], text)
-        rows.append(Row(f"{place} {line}", values, problem))
+        dates = tuple(cell for cell in cells if isinstance(cell, _DateText))
+        rows.append(Row(f"{place} {line}", values, problem, dates))
     return rows
 
 
@@ -109,5 +118,5 @@ def _headings(cells: list[str]) -> list[str]:
 def _trimmed(cell: str) -> str:
     """Without spaces, nor the marks with which spreadsheets keep leading zeros: ="007" and '007."""
     text = cell.replace("\xa0", " ").strip("\ufeff\u200b\0").strip()
-    kept = re.fullmatch(r"=\"(.*)\"|'(\d.*)", text)
+    kept = re.fullmatch(r"=\"(.*)\"|'(\d+)", text)
     return (kept[1] or kept[2] or "") if kept else text

@@ -15,12 +15,13 @@ from core.catalog.matching import local_path, match
 from core.catalog.products import LIST_SUFFIXES, Product, read_products
 from core.catalog.whereabouts import Sighting
 from core.errors import DiskError, StudioError
+from core.export.marking import is_exported
 from core.files import file_stamp
 from core.images import PHOTO_SUFFIXES, find_photos, load_photo
 from core.masks.parts import Category
 from core.progress import Outcome, Report, count_of, counting
 from core.project.predictions import Parse
-from core.project.store import DATABASE, Entry, Project, Role
+from core.project.store import DATABASE, Entry, Project, Role, normalised
 
 _FOLDER_ROLES = {name: role for role in Role for name in (role.value, f"{role.value}s")}
 _FIRST_PAIR = ("umber-in-white-tank", "riviera-tee")
@@ -61,17 +62,19 @@ class Import:
         self._batch: dict[str, Entry] = {}
         self._batch_began = 0.0
         self._chosen = set[Path]()  # as against found in a folder
-        self._added = self._known = self._described = 0
+        self._added = self._known = self._described = self._removed = self._exported = 0
         self._problems: list[str] = []
-        self._duplicates: list[str] = []
+        self._notes: list[str] = []
 
     @property
     def outcome(self) -> Outcome:
         parts = [f"Added {count_of(self._added, 'photo')}."]
         parts += [f"Already in the project: {self._known:,}."] * bool(self._known)
+        parts += [f"Removed earlier, and not restored: {self._removed:,}."] * bool(self._removed)
+        parts += [f"Exported by the studio, and skipped: {self._exported:,}."] * bool(self._exported)
         parts += [f"Matched to a product list: {self._described:,}."] * bool(self._described)
         parts += [f"Listed only by URL, and not downloaded: {len(self.online):,}."] * bool(self.online)
-        return Outcome("\n".join([" ".join(parts), *self._duplicates]), list(dict.fromkeys(self._problems)))
+        return Outcome("\n".join([" ".join(parts), *self._notes]), list(dict.fromkeys(self._problems)))
 
     @property
     def download_question(self) -> str:
@@ -81,20 +84,24 @@ class Import:
 
     @property
     def is_uneventful(self) -> bool:
-        return not (self._problems or self._duplicates or self._described or self.online)
+        return not (self._problems or self._notes or self._described or self._removed or self._exported or self.online)
 
     def add(self, paths: list[Path], role: Role | None, report: Report) -> None:
         """In a folder, names such as models/ outrank `role`; with neither, and no list, it is recognised."""
         report("Looking for photos", 0, 0)
-        chosen = self._chosen = {path.absolute() for path in paths}
-        photos, products = self._find([path.absolute() for path in paths])
+        paths = [normalised(path) for path in paths]
+        chosen = self._chosen = set(paths)
+        photos, products = self._find(paths)
         old = [entry.path for entry in list(self._entries.values()) if entry.role is Role.GARMENT and not entry.removed]
         new = [path for path in photos if self._role_of(path, role, path in chosen) is not Role.MODEL]
-        matches = match(products, [*new, *old] if products else [])
+        skus = {path: entry.sku if (entry := self._at(path)) else "" for path in (new + old if products else ())}
+        matches = match(products, skus)
         self._problems += matches.problems
         self.online = matches.online
+        # Known paths come first, so that a retouched photo keeps its entry and a copy of the old one does not take it.
+        in_order = sorted(photos | dict.fromkeys(matches.of_photo), key=lambda path: path not in self._digest_at)
         try:
-            for path in counting(report, "Adding photo", list(photos | dict.fromkeys(matches.of_photo))):
+            for path in counting(report, "Adding photo", in_order):
                 with self._noting_failure("Not added"):
                     product, is_chosen = matches.of_photo.get(path), path in chosen
                     if path in photos:
@@ -124,6 +131,9 @@ class Import:
             for path in found:
                 if path != given and (is_projects_own(path.parent) or path.name.startswith("~$")):
                     continue
+                if path != given and path not in self._digest_at and is_exported(path):
+                    self._exported += 1
+                    continue
                 if path.suffix.lower() not in (*LIST_SUFFIXES, ".txt"):
                     photos[path] = None
                     continue
@@ -150,7 +160,7 @@ class Import:
             is_copy = known.path != path and known.stamp and file_stamp(known.path) == known.stamp
             entry = known if is_copy else seen.applied_to(known)
             if is_copy and known.path.name != path.name:
-                self._duplicates.append(f"{path.name} is the same photo as {known.path.name}.")
+                self._notes.append(f"{path.name} is the same photo as {known.path.name}.")
             if is_copy and product and known.sku not in ("", *product.skus):
                 raise StudioError(f"{path.name}, for {product.label}, is already the photo of {known.sku}.")
         elif here:
@@ -158,16 +168,26 @@ class Import:
         else:
             role = role or (Role.GARMENT if self._parse(seen.digest, load_photo(path)).kind else Role.MODEL)
             entry = seen.applied_to(Entry(seen.digest, path, role, named_by_folders(path)[1]))
-        is_known = known is not None and not known.removed
-        self._known, self._added = self._known + is_known, self._added + (not is_known)
-        entry = replace(entry, removed=False, role=role if role and insists else entry.role)
+        stays_removed = entry.removed and path not in self._chosen
+        if stays_removed:
+            self._removed += 1
+        elif known and not known.removed:
+            self._known += 1
+        else:
+            self._added += 1
+        entry = replace(entry, removed=stays_removed, role=role if role and insists else entry.role)
         self._put(self._describe(entry, product) if product else entry)
+        if here and not known:  # the old content must be forgotten before a copy of it turns up
+            self._flush()
 
     def _describe(self, entry: Entry, product: Product) -> Entry:
         self._described += 1
+        sku = entry.sku if entry.sku in product.skus else next(iter(product.skus), entry.sku)
+        if entry.sku not in ("", sku):
+            self._notes.append(f"{product.place}: the SKU of {entry.path.name} has changed from {entry.sku} to {sku}.")
         return replace(
             entry,
-            sku=next(iter(product.skus), entry.sku),
+            sku=sku,
             title=product.title or entry.title,
             style=product.style or entry.style,
             category=entry.category or product.category,

@@ -10,7 +10,7 @@ from core.errors import StudioError
 from core.files import file_digest, file_stamp, replacing
 from core.images import find_photos, photo_size
 from core.progress import Report, counting
-from core.project.store import Entry, Project
+from core.project.store import Entry, Project, normalised
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Sighting:
     @classmethod
     def at(cls, path: Path) -> "Sighting":
         stamp = file_stamp(path)  # first, so that a change made while the file is read shows next time
-        return cls(path.absolute(), file_digest(path), stamp, photo_size(path))
+        return cls(normalised(path), file_digest(path), stamp, photo_size(path))
 
     def applied_to(self, entry: Entry) -> Entry:
         """If the content is new, the masks that were made for the old content are out of date."""

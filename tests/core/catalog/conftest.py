@@ -36,7 +36,8 @@ def bring_in(project):
 
         def keep(batch):
             project.save_entry(*batch)
-            entries.update((entry.digest, entry) for entry in batch)
+            entries.clear()
+            entries.update((entry.digest, entry) for entry in project.entries(with_removed=True))
 
         job = Import(project.folder, entries, keep, recognise)
         job.add(list(paths), role, report)

@@ -1,11 +1,16 @@
 import shutil
 import unicodedata
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
 
 import pytest
 import xlsxwriter
 
-from core.catalog.products import category_named
+from core.catalog.products import category_named, read_products
 from core.errors import Cancelled
+from core.export.marking import MANIFEST_COLUMNS, mark
+from core.images import load_photo, save_image
 from core.project.store import Role
 
 EXPECTED = {
@@ -24,6 +29,10 @@ PLAIN = 'SKU,Title,Type,Image\n00123,"Breton top, navy",Tops,\n00456,Jeans,Jeans
 
 def described(project):
     return {entry.path.name: (entry.sku, entry.title, entry.category) for entry in project.entries()}
+
+
+def skus(project):
+    return {entry.name: entry.sku for entry in project.entries()}
 
 
 @pytest.fixture
@@ -169,3 +178,87 @@ def test_a_cancelled_import_keeps_what_it_has_added(project, bring_in, shots):
 )
 def test_the_last_word_names_the_kind(text, category):
     assert category_named(text) == category
+
+
+@pytest.mark.parametrize(
+    ("text", "sku"),
+    [
+        ("SKU,Style,Title\n1,TEE,Red tee\n2,TEE,Blue tee", ""),
+        ("SKU,Style\n1,TEE\n2,TEE", ""),
+        ("SKU,Style,Title,Colour\n1,TEE,Tee,Red\n2,TEE,Tee,Blue", ""),
+        ("Handle,Title,Option1 Name,Option1 Value,Variant SKU\ntee,Tee,Color,Red,1\ntee,,,Blue,2", ""),
+        ("SKU,Style,Title\n1,TEE,Red tee\n2,TEE,Red tee", "1"),
+        ("SKU,Style,Title,Colour\n1,TEE,Tee S,Red\n2,TEE,Tee M,Red", "1"),
+        ("Handle,Title,Option1 Name,Option1 Value,Variant SKU\ntee,Tee,Size,S,1\ntee,,,M,2", "1"),
+    ],
+)
+def test_a_style_names_the_photo_of_several_sizes_but_not_of_several_colours(project, bring_in, photo, text, sku):
+    (folder := photo("garments/TEE_a.jpg").parent).joinpath("list.csv").write_text(text)
+    problems = bring_in(folder).outcome.problems
+    assert skus(project) == {"TEE_a": sku}
+    assert ("TEE_a.jpg fits several products: list.csv, line 2" in str(problems)) == (not sku)
+
+
+@pytest.mark.parametrize("at", ["https://cdn.example/", ""])
+def test_a_photo_named_by_a_variants_sku_gets_that_sku(project, bring_in, photo, at):
+    folder = [photo(f"shots/{name}.jpg") for name in ("TEE-RED", "TEE-BLU")].pop().parent
+    (folder / "shop.csv").write_text(
+        f"Handle,Title,Variant SKU,Image Src\ntee,Tee,TEE-RED,{at}TEE-BLU.jpg\ntee,,TEE-BLU,{at}TEE-RED.jpg\n"
+    )
+    assert bring_in(folder).outcome.problems == []
+    assert skus(project) == {"TEE-RED": "TEE-RED", "TEE-BLU": "TEE-BLU"}
+
+
+def test_a_later_list_takes_another_products_photo_only_by_its_path_and_says_so(project, bring_in, photo, tmp_path):
+    folder = [photo(f"garments/{name}.jpg") for name in ("front", "1042-2")].pop().parent
+    (listed := tmp_path / "list.csv").write_text("sku,image\nA1,front.jpg\n1042-2,")
+    bring_in(folder, listed)
+    listed.write_text("sku,image\nB2,https://cdn.example/B2/front.jpg\n1042,")
+    for job in (bring_in(listed), bring_in(folder, listed)):
+        assert skus(project) == {"front": "A1", "1042-2": "1042-2"}
+        assert [product.label for product in job.online] == ["B2"]
+        assert job.outcome.problems == ["list.csv, line 3: 1042-2.jpg is already the photo of 1042-2."]
+    listed.write_text("sku,image\nB2,garments/front.jpg")
+    assert "the SKU of front.jpg has changed from A1 to B2." in bring_in(listed).outcome.summary
+
+
+def test_a_path_through_a_parent_folder_is_the_same_path(project, bring_in, photo, monkeypatch):
+    (path := photo("shots/red.jpg")).with_name("list.csv").write_text("sku,image\nA1,red.jpg")
+    monkeypatch.chdir(project.folder)
+    assert str(bring_in(Path("../shots")).outcome) == "Added 1 photo. Matched to a product list: 1."
+    assert project.database.run("SELECT path, sku FROM photos") == [(path.as_posix(), "A1")]
+
+
+def test_a_folder_gives_none_of_the_studios_exports(project, bring_in, photo):
+    for path, key in ((photo("garments/upload/set.jpg"), "key"), (photo("garments/upload/single.png"), "")):
+        save_image(path, load_photo(path).pixels, mark(key))
+    path.with_name("manifest-2.csv").write_text(",".join(f'"{each}"' for each in MANIFEST_COLUMNS), "utf-8-sig")
+    outcome = bring_in(photo("garments/tee.jpg").parent).outcome
+    assert str(outcome) == "Added 1 photo. Exported by the studio, and skipped: 3."
+    bring_in(path)
+    assert list(skus(project)) == ["tee", "single"]
+
+
+def test_a_removed_photo_comes_back_only_if_it_is_chosen_itself(project, bring_in, photo):
+    bring_in(path := photo("garments/tee.jpg"))
+    project.save_entry(replace(project.entries()[0], removed=True))
+    assert "Removed earlier, and not restored: 1." in bring_in(path.parent).outcome.summary
+    assert project.entries() == []
+    bring_in(path)
+    assert list(skus(project)) == ["tee"]
+
+
+def test_a_sku_that_a_workbook_holds_as_a_date_is_refused_but_not_text_like_it(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "list.xlsx", {"default_date_format": "d-mmm"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["sku", date(2027, 3, 1), "2027-03-02"])
+        sheet.write(0, 1, "title")
+    (product,), (problem,) = read_products(path)
+    assert product.skus == ("2027-03-02",)
+    assert "row 2: a spreadsheet has turned the SKU into 2027-03-01" in problem
+
+
+def test_an_apostrophe_goes_only_where_it_guards_a_number(tmp_path):
+    (path := tmp_path / "list.csv").write_text("sku,title,image\n'007-A,'90s Tee,'90s-tee.jpg")
+    (product,), _ = read_products(path)
+    assert (product.skus, product.title, product.image) == (("007-A",), "'90s Tee", "'90s-tee.jpg")
