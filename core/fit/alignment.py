@@ -27,6 +27,7 @@ class Alignment:
     on_body: tuple[float, float]
     width_scale: float
     length_scale: float
+    body_scale: float  # as the body alone would have it
 
     def garment_row(self, y: Floats) -> Floats:
         return self.on_garment[1] + (y - self.on_body[1]) / self.length_scale
@@ -51,15 +52,15 @@ def align(pattern: Pattern, body: Body, worn: Flags, tucked: bool) -> Alignment:
         own_top, top = _shoulder_rows(pattern, body, scale)
         centre = (body.middle + float(body.trunk.centre[0])) / 2
     # A hem that falls near the old one meets it, which leaves nothing to make up. A garment of another cut keeps it.
-    old_hem = _hem(worn & ~parsing.arms)
-    gap = float(np.log(max(old_hem - top, 1) / max(_hem(pattern.outline) - own_top, 1) / scale))
+    old_hem = hem_row(worn & ~parsing.arms)
+    gap = float(np.log(max(old_hem - top, 1) / max(hem_row(pattern.outline) - own_top, 1) / scale))
     if tucked or old_hem >= parsing.size[1] - 1:
         gap = max(gap, 0)  # a waistband or the frame cuts the old garment short
     gap *= float(ramp(np.array(abs(gap)), 2 * _SAME_CUT, _SAME_CUT))
     resize = float(np.clip(0.75 * gap, -MOST_RESIZE, MOST_RESIZE))
     stretch = float(np.clip(gap - resize, -MOST_STRETCH, MOST_STRETCH))
     on_garment = (float(pattern.trunk.centre[0]), own_top)
-    return Alignment(on_garment, (centre, top), scale * math.exp(resize), scale * math.exp(resize + stretch))
+    return Alignment(on_garment, (centre, top), scale * math.exp(resize), scale * math.exp(resize + stretch), scale)
 
 
 def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
@@ -69,13 +70,15 @@ def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
     # Laid flat, sleeves and skirts spread wider than they hang.
     scale = float(1.06 * across * np.clip(down / across, 1, 1.8) ** 0.75)
     length_scale = float(np.clip(down, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
-    return Alignment(((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale)
+    return Alignment(
+        ((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale, scale
+    )
 
 
-def _hem(garment: Flags) -> int:
+def hem_row(garment: Flags) -> int:
     """The row below its last wide one: a tie or a strap may dangle further."""
     widths = cv2.reduce(garment.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
-    return int(np.flatnonzero(widths >= 0.2 * widths.max())[-1]) + 1
+    return int(np.flatnonzero(widths >= 0.3 * widths.max())[-1]) + 1
 
 
 def _chest_scale(pattern: Pattern, body: Body) -> float:
@@ -87,7 +90,7 @@ def _chest_scale(pattern: Pattern, body: Body) -> float:
     scale = float(by_chest * np.clip((by_length / by_chest) ** 0.6, *_LENGTH_SAY))
     if pattern.garment.category is Category.UPPER:  # a top that seems very long is more often photographed narrow
         scale *= float(
-            np.clip(_USUAL_TOP * body.unit / (scale * (_hem(pattern.outline) - pattern.box.top)), 0.7, 1) ** 0.5
+            np.clip(_USUAL_TOP * body.unit / (scale * (hem_row(pattern.outline) - pattern.box.top)), 0.7, 1) ** 0.5
         )
     else:  # and a dress that seems too short to wear is photographed wide
         scale *= float(np.clip(_SHORTEST_DRESS * body.unit / (scale * pattern.box.size[1]), 1, 1.4))

@@ -23,7 +23,6 @@ class Arm:
     tube: Tube  # from the middle of the shoulder's cap to the wrist
     bend: Bend  # its axis
     side: int
-    bare: Flags  # for each of the tube's samples
     in_front: bool  # of the trunk
 
     @property
@@ -52,9 +51,11 @@ def find_arms(parsing: Parsing, figure: Flags, unit: float) -> tuple[Arm, ...]:
     for side, tube, run, own, other in zip(SIDES, typical, runs, bare, bare[::-1], strict=True):
         assert isinstance(tube.axis, Bend)
         # Sleeves come in pairs: an arm that shows much less skin than the other is behind the trunk.
-        in_front = _ends_in_hand(tube, skin, unit) and (other.mean() - own.mean() < 0.45 or abs(tube.axis.turn) > 0.9)
+        beyond_elbow = tube.sample(parsing.labels, tube.centre[:, None])[tube.along > tube.axis.elbow, 0]
+        in_front = (beyond_elbow == Part.LOWER).sum() < 0.3 * len(beyond_elbow)  # else the hips hide it
+        in_front &= _ends_in_hand(tube, skin, unit) and (other.mean() - own.mean() < 0.45 or abs(tube.axis.turn) > 0.9)
         fitted = _fitted(tube, side, run, own, arms, parsing, build)
-        found.append(Arm(fitted, tube.axis, side, own, in_front))
+        found.append(Arm(fitted, tube.axis, side, bool(in_front)))
     return tuple(found)
 
 

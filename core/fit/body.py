@@ -129,7 +129,9 @@ def _shoulder_line(
         rise, trust = np.where(trust > 0, np.nan_to_num(rise), 0), np.maximum(trust, 0.01)
         if not is_bare[-1]:  # a padded or puffed shoulder is not the body's
             rise[-1], trust[-1] = 0, 2
-        halves.append(np.c_[columns, typical - steadied(rise, trust, 2.2)][::side])
+        line = np.c_[columns, typical - steadied(rise, trust, 2.2)]
+        round_cap = line[-1] + radius * np.array([(0.2 * side, 0.11), (0.37 * side, 0.28)])
+        halves.append(np.vstack([line, round_cap])[::side])
     columns, rows = np.vstack(halves).T
     return columns, rows
 

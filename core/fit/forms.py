@@ -40,7 +40,7 @@ def body_forms(body: Body, size: Size, with_legs: bool) -> Forms:
     left, right = (body.trunk.centre_at(y) + side * body.trunk.radius_at(y) for side in (-1, 1))
     left, right = (
         edge + above * (np.float32(end) - edge)
-        for edge, end in zip((left, right), body.shoulder_columns[[0, -1]], strict=True)
+        for edge, end in zip((left, right), body.shoulder_columns[[2, -3]], strict=True)
     )
     trunk = _narrower(np.minimum(x - left, right - x), y - body.shoulder_row(x), 0.07 * unit)
     trunk = np.minimum(trunk, np.float32(body.trunk.along[-1] + 0.1 * unit) - y)

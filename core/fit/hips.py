@@ -15,11 +15,11 @@ from core.masks.regions import without_specks
 @dataclass(frozen=True, eq=False)
 class Hips:
     outline: Flags
-    below_waist: Flags  # a column
+    below_waist: Flags
     shadowed: Flags  # by the old top's hem
     shown: Flags  # the part of the lower garment to copy from
     lift: Floats  # how many of these pixels down each pixel is copied from
-    light: Floats  # a column of factors, for the waistband
+    light: Floats  # factors, for the waistband
     inwards: Floats  # a row of steps towards the middle
 
     def copying(self, known: Flags) -> tuple[Floats, Floats]:
@@ -54,7 +54,7 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
         points[:, 0] = points[:, 0].clip(columns.min(), columns.max())
     outline = cv2.fillConvexPoly(np.zeros(lower.shape, np.uint8), cv2.convexHull(points.astype(np.int32)), 1) > 0
 
-    outline |= grow(lower, 0.045 * unit) & (y > waist)  # what a sleeve hid at the hip's side
+    outline |= grow(lower, 0.022 * unit)  # the fringe beside an old sleeve
 
     was_loose = hem > lowest + 0.1 * unit  # else what lies under the hem is the real waistband
     edge = np.interp(np.arange(lower.shape[1]), present if len(present) else [0], hems)
@@ -62,7 +62,10 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     # The cloth below is mirrored, and drawn out so that a pocket is not seen twice.
     depth = np.clip(len(lower) - hem - 0.08 * unit, 0, 0.3 * unit)
     lift = np.maximum(mirror - y, 0) * np.float32(1 + min(0.45, depth / max(hem - waist, 1)))
-    below_waist = (y - np.float32(waist)) / np.float32(unit)
+    across = (
+        np.arange(lower.shape[1], dtype=np.float32) / scale - body.trunk.centre_at(rows[0])
+    ) / body.trunk.radius_at(rows[0])
+    below_waist = (y - np.float32(waist)) / np.float32(unit) - 0.05 * was_loose * np.maximum(1 - across**2, 0)
     seams = ramp(np.abs(below_waist - 0.085), 0.014, 0) + ramp(below_waist, 0.02, 0)
     shadowed = lower & (y < mirror) & was_loose
     if depth < 0.3 * (hem - waist):  # too little shows to copy from
@@ -70,4 +73,12 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     inwards = np.float32(0.07 * unit) * np.sign(
         body.trunk.centre_at(hem / scale) * scale - np.arange(lower.shape[1], dtype=np.float32)
     )
-    return Hips(outline, y > waist, shadowed, grow(lower, -1) & ~shadowed, lift, 1 - 0.22 * seams * was_loose, inwards)
+    return Hips(
+        outline & (below_waist > 0),
+        below_waist > 0.02,
+        shadowed,
+        grow(lower, -1) & ~shadowed,
+        lift,
+        1 - 0.22 * seams * was_loose,
+        inwards,
+    )

@@ -14,7 +14,7 @@ from core.fit.layers import Layers, beneath_jacket, find_layers
 from core.fit.pattern import read_pattern
 from core.fit.pieces import flat_pieces, posed_pieces, sheet_for
 from core.fit.sheet import Piece, Sheet
-from core.fit.tuck import tuck_line
+from core.fit.tuck import spoils, tuck_line
 from core.fit.warp import Cloth, on_sheet, prepare_cloth
 from core.masks.parts import Category
 from core.request import Dressing, Garment, Model
@@ -62,6 +62,8 @@ def lay_out(model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> Layo
     can_tuck = category is Category.UPPER and not is_flat and not dressing.is_over
     waistband = tuck_line(body, worn, dressing.placement.tucked) if can_tuck else None
     alignment = align(pattern, body, worn, waistband is not None) if has_poses else box_to_box(pattern, worn)
+    if waistband is not None and dressing.placement.tucked is None and spoils(pattern, alignment, body, waistband):
+        waistband = None
     kept = np.zeros_like(worn)
     if dressing.is_over:
         alignment = replace(alignment, width_scale=_JACKET_ROOM * alignment.width_scale)

@@ -48,7 +48,7 @@ def posed_pieces(
     for sleeve, arm in zip(pattern.sleeves, body.arms, strict=True):
         if sleeve is not None:
             cloth &= ~(grow(sleeve, 3) & (sleeve | ~pattern.outline))
-            pieces.append(sleeve_piece(sleeve, pattern, arm, source, alignment.width_scale, sheet, light))
+            pieces.append(sleeve_piece(sleeve, pattern, arm, source, alignment, sheet, light))
     if pieces:
         cloth &= grow(without_specks(cloth & pattern.outline, 0.02), 3)  # crumbs of sleeve would float in the air
     return [*pieces, Piece.of(cloth, source, shading)]
@@ -84,7 +84,9 @@ def _leg(pattern: Pattern, body: Body, alignment: Alignment, side: int, sheet: S
         DOWN, rows, smooth(centre, 2), smooth(ratio, 0.1 * body.unit / (rows[1] - rows[0])) * own.radius_at(own_rows)
     )
     x, y = sheet.points
-    at = own_rows[0] + (y - top) * np.ptp(own_rows) / np.ptp(rows)
+    round_waist = np.maximum(1 - np.square((x - trunk.centre_at(top)) / trunk.radius_at(top)), 0)
+    sag = 0.04 * body.unit * round_waist * ramp(y, parsing.trunk_row(1.1), top)
+    at = own_rows[0] + (y - sag - top) * np.ptp(own_rows) / np.ptp(rows)
     across = (x - on.centre_at(y)) / on.radius_at(y)
     parted = np.interp(y, rows, apart)
     round_hips = light.on_cloth((across + SIDES[side]) / 2)

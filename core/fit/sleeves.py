@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Flags, Floats, bell, grow, ramp
+from core.fit.alignment import Alignment
 from core.fit.arms import Arm
 from core.fit.light import Light, creases
 from core.fit.pattern import Pattern
@@ -10,16 +11,22 @@ from core.fit.sheet import Piece, Sheet
 from core.fit.tube import Axis, Tube, smooth
 
 _SAMPLES = 64
-_LONG_SLEEVE = 1.56  # shoulder widths; a longer sleeve is worn to the wrist
+_LONG_SLEEVE = 1.53  # shoulder widths; a longer sleeve is worn to the wrist
 _FLARE = 0.07
 _DRAPE = 0.5  # how much of its spare width a sleeve keeps
 
 
 def sleeve_piece(
-    cloth: Flags, pattern: Pattern, arm: Arm, trunk: tuple[Floats, Floats], scale: float, sheet: Sheet, light: Light
+    cloth: Flags,
+    pattern: Pattern,
+    arm: Arm,
+    trunk: tuple[Floats, Floats],
+    alignment: Alignment,
+    sheet: Sheet,
+    light: Light,
 ) -> Piece:
     """`trunk` is the pattern's point for each cell of the sheet, on the trunk."""
-    side, tube, unit = arm.side, arm.tube, light.unit
+    side, tube, unit, scale = arm.side, arm.tube, light.unit, alignment.width_scale
     seam = float(pattern.trunk.edge(side)[0])
     tip = np.array([seam, _top_at(cloth, seam)])
     own = _own_tube(cloth, tip, side, unit / scale)
@@ -28,7 +35,8 @@ def sleeve_piece(
     joint = np.unravel_index((np.square(trunk[0] - tip[0]) + np.square(trunk[1] - tip[1])).argmin(), along.shape)
     start = float(np.clip(along[joint], -0.2 * unit, 0.5 * unit))
     length, room = own.along[-1], max(tube.along[-1] + 0.02 * unit - start, 1)
-    length_scale = room / length if length * scale > min(0.95 * room, _LONG_SLEEVE * unit) else scale
+    is_long = length * scale > 0.97 * room or length * alignment.body_scale > _LONG_SLEEVE * unit
+    length_scale = room / length if is_long else scale
 
     if start + length * length_scale < arm.bend.elbow:  # a forearm that is bent back must not drag it
         along, across = arm.bend.upper.local(x, y)
@@ -121,5 +129,5 @@ def _with_armhole(cloth: Flags, pattern: Pattern, tip: Floats, unit: float) -> F
     inwards = np.abs(columns - tip[0])
     seam = np.flatnonzero((cloth & grow(pattern.outline & ~cloth, 1.5)).any(axis=1))
     end = min(seam[-1] if len(seam) else 0, tip[1] + 0.75 * unit)
-    strip = (inwards < 0.25 * unit) & (rows > tip[1] - 4 + 0.6 * inwards) & (rows < end - 0.5 * inwards)
+    strip = (inwards < 0.25 * unit) & (rows > tip[1] + 0.9 * inwards) & (rows < end - 0.5 * inwards)
     return grow(cloth, 2) & (cloth | ~pattern.outline) | strip & ~pattern.neck

@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from core.arrays import Flags, Floats
+from core.arrays import Box, Flags, Floats, blur, reduced, size_of
+from core.fit.alignment import Alignment, hem_row
 from core.fit.body import Body
+from core.fit.pattern import Pattern
 from core.fit.tube import smooth
 from core.masks.parts import Part
 
+_MOST_HIDDEN = 0.36
+_PLAIN = 20  # the most that colour may change down the hidden part
 _LOWEST_WAISTBAND = 0.88  # in trunk lengths below the shoulders; a top that ends lower hangs loose
 
 
@@ -18,6 +22,20 @@ def tuck_line(body: Body, worn: Flags, tucked: bool | None) -> Floats | None:
             rows[int(np.clip(body.trunk.centre.mean(), 0, len(rows) - 1))] < body.parsing.trunk_row(_LOWEST_WAISTBAND)
         )
     return rows if tucked else None
+
+
+def spoils(pattern: Pattern, alignment: Alignment, body: Body, waistband: Floats) -> bool:
+    """Whether tucking would hide what makes the top: a print, a border, ties, or much of its length."""
+    box, chest, centre = pattern.box, float(pattern.trunk.radius[0]), float(pattern.trunk.centre[0])
+    at_middle = np.interp(body.trunk.centre.mean(), np.arange(len(waistband)), waistband)
+    first, hem = int(alignment.garment_row(at_middle + 0.1 * body.unit)), hem_row(pattern.outline)
+    has_ties = box.bottom - hem > 0.5 * chest and not pattern.has_sleeves
+    if has_ties or hem - first > _MOST_HIDDEN * (hem - box.top):
+        return True
+    hidden = Box.within(size_of(pattern.outline), centre - 0.6 * chest, first, centre + 0.6 * chest, hem - 0.2 * chest)
+    pixels = reduced(pattern.garment.photo.pixels, size_of(pattern.outline))[hidden.slices]
+    bands = blur(pixels.mean(axis=1, keepdims=True), 0.25 * chest + 0.5)  # stripes and repeats average out
+    return bool(np.ptp(bands, axis=0).max() > _PLAIN)
 
 
 def _waistband_rows(body: Body, worn: Flags) -> Floats | None:

@@ -88,7 +88,7 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
         on_arm = resize(np.maximum(*(limb.inside for limb in forms.limbs)), size) * scale
         inside = np.where(hips.below_waist, np.minimum(inside, on_arm), inside)
         inside[covered] = np.maximum(inside[covered], np.minimum(clothed[covered], 1))
-        share = blur(covered, 0.9) * (1 - arms)
+        share = blur(covered, 0.7) * (1 - np.maximum(arms, np.clip(on_arm + 0.5, 0, 1) * blur(on_arms, 1)))
         lower = _continued(pixels, hips.shown & ~gone) if (hips.shown & ~gone).any() else 0 * figure + UNSEEN_CLOTH
         figure = mix(figure, lower * hips.light[..., None], share)
         usable, source = hips.copying(hips.shown & ~gone)

@@ -42,7 +42,7 @@ def prepare_cloth(garment: Garment, pieces: list[Piece], max_side: int) -> Cloth
     return Cloth(
         pictures,
         np.divide(size, size_of(pieces[0].cloth)),
-        min(1.25 * rim * max_side / max(size), 6),
+        float(np.clip(1.15 * rim * max_side / max(size), 1, 6)),
     )
 
 

@@ -122,6 +122,6 @@ class Review(QObject):
         return result.words + garment.words if garment else result.words
 
     def _follow_retouch(self, old: str, new: str) -> None:
-        results = list(self._made_with(old))
+        results = [result for result in self.known.values() if old in result.photos]
         self._of_photo[new] += self._of_photo.pop(old, [])
         self.update(*(result.following({old: new}) for result in results))

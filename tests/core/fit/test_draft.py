@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from core.arrays import Box, blur, grow, resize
+from core.arrays import Box, as_mask, blur, grow, resize
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.draft import Fitting, draft_outfit
@@ -112,6 +112,23 @@ def test_a_tucked_top_ends_at_the_waistband(request_for):
     )
     assert tucked == pytest.approx(Box.around(worn).bottom, abs=12)
     assert loose > tucked + 50
+
+
+def test_a_top_is_tucked_in_as_the_old_one_was_unless_that_hides_its_print(request_for):
+    request = request_for("tan-in-black-dress", "forest-cardigan")
+    model, garment = request.model, request.outfit[0].garment
+    labels = np.where(model.parsing.where(Part.DRESS), np.uint8(Part.LOWER), model.parsing.labels)
+    labels[: int(model.parsing.trunk_row(0.62))][labels[: int(model.parsing.trunk_row(0.62))] == Part.LOWER] = (
+        Part.UPPER
+    )
+    worn = resize(as_mask(labels == Part.UPPER), model.photo.size)
+    request = replace(request, model=replace(model, parsing=replace(model.parsing, labels=labels)))
+    bordered = garment.photo.pixels.copy()
+    bordered[int(Box.around(garment.cutout[:, 430:470]).bottom - 110) :] = MAGENTA
+    with_border = replace(garment, photo=replace(garment.photo, pixels=bordered))
+    assert fitting(request, replace=worn).tucked
+    assert not fitting(request, replace=worn, garment=with_border).tucked
+    assert fitting(request, replace=worn, garment=with_border, placement=Placement(tucked=True)).tucked
 
 
 def test_nobody_is_left_naked(request_for):
