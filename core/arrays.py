@@ -77,7 +77,8 @@ def grow(flags: Flags, radius: float) -> Flags:
 
 
 def distance_to(flags: Flags) -> Floats:
-    return cv2.distanceTransform((~flags).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    """Far, but finite, if there are no flags."""
+    return np.minimum(cv2.distanceTransform((~flags).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5), 1e6)
 
 
 def to_bytes(values: Floats) -> NDArray[Any]:

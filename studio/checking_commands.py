@@ -16,9 +16,12 @@ def evaluate_on(data: Path, settings: Settings, limit: int | None, with_sweep: b
         raise StudioError("Only the trend engine has a t1 and a t2 to sweep.")
     read_samples(data, Split.PAIRED)  # a wrong folder is refused before torch is imported
     offer_download(settings)
+    from core.diffusion.backbone import load_backbone
     from core.evaluation.report import write_report
     from core.evaluation.tables import Evaluation
 
+    if settings.engine is EngineName.TREND:
+        load_backbone(settings.backbone)  # one that is broken would fail every pair in turn
     with progress() as report:
         evaluation = Evaluation(data, limit, report)
         text = write_report(evaluation, settings, with_sweep, out)

@@ -157,6 +157,8 @@ def load_backbone(name: str) -> Backbone:
     for library in (diffusers, transformers):
         library.logging.set_verbosity_error()
         library.logging.disable_progress_bar()
+    load_backbone.cache_clear()  # or the last one would count against the free memory
+    _release_memory()
     return Backbone(name)
 
 

@@ -1,5 +1,6 @@
 """Finds a backbone by name. Nothing here downloads."""
 
+import json
 from pathlib import Path
 
 import resources
@@ -46,9 +47,18 @@ def backbone_path(name: str) -> Path:
         ) from None
     if (download_folder(repository) / INDEX_FILE).exists():
         return download_folder(repository)
-    if isinstance(cached, str) and any(Path(cached).parent.glob("unet/diffusion_pytorch_model*")):
+    if isinstance(cached, str) and _is_whole(Path(cached)):
         return Path(cached).parent  # another program has it already
     raise NotDownloaded(repository)
+
+
+def _is_whole(index: Path) -> bool:
+    """Another program may have fetched only some of the networks."""
+    listed = json.loads(index.read_bytes())
+    networks = (name for name in ("unet", "vae", "text_encoder", "text_encoder_2") if name in listed)
+    return all(
+        any(path.suffix in (".safetensors", ".bin") for path in (index.parent / name).glob("*")) for name in networks
+    )
 
 
 def backbone_files(name: str) -> list[Path]:

@@ -15,6 +15,7 @@ _SHORTEST_DRESS = 2.55
 _USUAL_TOP = 2.1  # shoulder widths long
 _LENGTH_SAY = (0.95, 1.25)  # how far a garment's length may overrule its chest in setting the scale
 MOST_RESIZE = 0.1  # how far the whole garment may follow the old one's box before its cut changes
+_HEM_PLAY = 0.03
 _SAME_CUT = 0.18  # how far lengths may differ, and still be taken for the same cut
 MOST_STRETCH = 0.03  # how far the length may follow the old garment's box before a print looks squashed
 
@@ -57,6 +58,8 @@ def align(pattern: Pattern, body: Body, worn: Flags, tucked: bool) -> Alignment:
     if tucked or old_hem >= parsing.size[1] - 1:
         gap = max(gap, 0)  # a waistband or the frame cuts the old garment short
     gap *= float(ramp(np.array(abs(gap)), 2 * _SAME_CUT, _SAME_CUT))
+    if pattern.garment.category is not Category.UPPER:  # bare legs can be drawn, and a skirt's length is its cut
+        gap = float(np.clip(gap, -_HEM_PLAY, _HEM_PLAY))
     resize = float(np.clip(0.75 * gap, -MOST_RESIZE, MOST_RESIZE))
     stretch = float(np.clip(gap - resize, -MOST_STRETCH, MOST_STRETCH))
     on_garment = (float(pattern.trunk.centre[0]), own_top)

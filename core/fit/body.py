@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Flags, Floats
 from core.fit.arms import Arm, find_arms
 from core.fit.tube import DOWN, SIDES, Axis, Tube, smooth, steadied
-from core.masks.parts import CLOTHES, Joint, Parsing, Part
+from core.masks.parts import CLOTHES, Joint, Parsing, Part, body_unit
 
 # A typical figure. Heights are in trunk lengths below the shoulders; widths are in shoulder widths.
 ARMPIT = 0.26
@@ -24,7 +24,7 @@ class Body:
     """In the parsing's pixels. Pairs run from the picture's left to its right."""
 
     parsing: Parsing
-    unit: float  # the width between the shoulder joints, were they seen square on
+    unit: float  # from `body_unit`
     neck: Tube  # from the jaw to the collarbones
     trunk: Tube  # from the armpits to the crotch
     arms: tuple[Arm, ...]
@@ -54,7 +54,7 @@ class Body:
 def estimate_body(parsing: Parsing) -> Body:
     shoulders = parsing.pair(Joint.LEFT_SHOULDER)
     width = max(float(np.linalg.norm(shoulders[1] - shoulders[0])), 0.4 * parsing.trunk_length)
-    unit = (width + 0.66 * parsing.trunk_length) / 2
+    unit = body_unit(width, parsing.trunk_length)
     figure, skin = parsing.where(*CLOTHES, Part.SKIN), parsing.where(Part.SKIN)
     arms, neck = find_arms(parsing, figure, unit), _neck(parsing, figure, unit)
     trunk = _trunk(parsing, figure, arms, (width + unit) / 2)

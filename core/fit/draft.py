@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from core.arrays import Box, Floats, Size, resize, size_within
+from core.arrays import Box, Floats, Size, grow, mask_at, resize, size_within
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.flow import settled
@@ -17,10 +17,11 @@ from core.fit.pins import LONGEST_PULL
 from core.fit.placement import Placement
 from core.fit.stage import Draft, Stage
 from core.fit.warp import bounds, on_sheet, prepare_cloth, warp
+from core.masks.parts import WAIST, Category, Part
 from core.request import Dressing, Model, Request
 from core.settings import Speed
 
-__all__ = ["Draft", "Fitting", "draft_outfit"]
+__all__ = ["Draft", "Fitting", "draft_outfit", "fitting_over"]
 
 _LEAST_COVER = 0.03  # of what comes off
 _ZOOM_STEP = 4 / 3
@@ -78,11 +79,12 @@ def draft_outfit(request: Request) -> Draft:
 
 def _layered(request: Request) -> Draft:
     """Each garment goes on over the draft of those before it."""
-    model, drafts = request.model, list[Draft]()
-    for dressing in request.outfit:
-        draft = Fitting(model, dressing, request.settings.speed).draft()
+    drafts = list[Draft]()
+    for index, dressing in enumerate(request.outfit):
+        draft = fitting_over(request, dressing, request.outfit[:index], drafts[-1] if drafts else None).draft()
         if cv2.countNonZero(draft.cloth) < _LEAST_COVER * cv2.countNonZero(dressing.replace):
-            raise StudioError(f"{dressing.garment.photo.name} hardly shows on {model.photo.name}: check its corners.")
+            names = dressing.garment.photo.name, request.model.photo.name
+            raise StudioError("{} hardly shows on {}: check its corners.".format(*names))
         if drafts:
             last = drafts[-1]
             cloth, skin = (
@@ -91,8 +93,26 @@ def _layered(request: Request) -> Draft:
             )
             draft = Draft(draft.pixels, cloth, skin, cv2.max(last.edit, draft.edit))
         drafts.append(draft)
-        model = replace(model, photo=replace(model.photo, pixels=draft.pixels))
     return drafts[-1]
+
+
+def fitting_over(request: Request, dressing: Dressing, others: tuple[Dressing, ...], worn: Draft | None) -> Fitting:
+    """On the model as `worn` shows them, in the `others` of the outfit."""
+    model, parsing = request.model, request.model.parsing
+    if worn and dressing.is_over and any(each.garment.category is not Category.LOWER for each in others):
+        # What a jacket goes over is now the new top, and not the photo's.
+        cloth, skin, edit = (resize(each, parsing.size) > 127 for each in (worn.cloth, worn.skin, worn.edit))
+        was_top = resize(dressing.replace, parsing.size) > 127
+        above_waist = np.arange(len(cloth))[:, None] < parsing.trunk_row(WAIST)
+        top = cloth & (above_waist | was_top | grow(parsing.arms, 0.04 * parsing.trunk_length))
+        labels = np.select(
+            [top, cloth, skin, edit & was_top & above_waist], [Part.UPPER, Part.LOWER, Part.SKIN, 0], parsing.labels
+        )
+        model = replace(model, parsing=replace(parsing, labels=labels.astype(np.uint8)))
+        dressing = replace(dressing, replace=mask_at(top, model.photo.size))
+    if worn:
+        model = replace(model, photo=replace(model.photo, pixels=worn.pixels))
+    return Fitting(model, dressing, request.settings.speed)
 
 
 def _stage(model: Model, layout: Layout, size: Size) -> Stage:

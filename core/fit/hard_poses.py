@@ -27,7 +27,16 @@ def hard_pose(parsing: Parsing) -> str:
         "is seated": is_seated,
         "has an arm raised": (np.minimum(elbows, wrists + 0.05 * trunk) < shoulders[:, 1] + 0.08 * trunk).any(),
     }
+    if not any(signs.values()) and _is_off_body(parsing):
+        return "The model's joints are not on the body: move them, or crop the photo closer."
     return next((f"The model {pose}, which the fit handles badly." for pose, is_so in signs.items() if is_so), "")
+
+
+def _is_off_body(parsing: Parsing) -> bool:
+    """The parser misplaces a person who is small in a very wide photo."""
+    hips = parsing.pair(Joint.LEFT_HIP).astype(int)
+    in_frame = hips[((hips >= 0) & (hips < parsing.size)).all(axis=1)]
+    return bool((parsing.labels[in_frame[:, 1], in_frame[:, 0]] == Part.BACKGROUND).any())
 
 
 def _is_from_behind(parsing: Parsing) -> bool:

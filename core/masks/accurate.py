@@ -61,6 +61,7 @@ def read(pixels: Pixels, parser: Parser, features: torch.Tensor | None = None) -
 
 def interpret(reading: Reading) -> Parsing:
     pixels, size = reading.pixels, size_of(reading.pixels)
+    joints = _with_unseen_trunk(reading.joints * size)
     shoulders, hips = (reading.joints[[left, left + 1], 1].mean() for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
     naming: Naming
     if reading.cloth_likeness < _LEAST_CLOTH_LIKENESS:
@@ -77,7 +78,22 @@ def interpret(reading: Reading) -> Parsing:
     else:
         labels = _with_prints(labels, arms, (shoulders + 0.2 * (hips - shoulders)) * size[1])
     arms = _without_rims(arms, labels, shoulders * size[1], (hips - shoulders) * size[1])
-    return Parsing(kind, labels, arms, (reading.joints * size).astype(np.float32), naming.confidences(), reading.inside)
+    return Parsing(kind, labels, arms, joints.astype(np.float32), naming.confidences(), reading.inside)
+
+
+def _with_unseen_trunk(joints: Floats) -> Floats:
+    """In a photo from the waist down, the parser puts the shoulders at the top edge. The thighs say where they are."""
+    shoulders, hips, knees = (
+        joints[[left, left + 1]].mean(axis=0) for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP, Joint.LEFT_KNEE)
+    )
+    thigh, seen = knees[1] - hips[1], hips[1] - shoulders[1]
+    if shoulders[1] > 0.15 * thigh or not 0 < 1.3 * seen < thigh:
+        return joints
+    trunk, joints = thigh / 0.8, joints.copy()
+    joints[: Joint.LEFT_WRIST] = hips + trunk * np.array(
+        [(0, -1.45), (0.33, -1), (-0.33, -1), (0.4, -0.45), (-0.4, -0.45)]
+    )
+    return joints
 
 
 def _without_rims(arms: Flags, labels: Mask, shoulder_row: float, trunk_length: float) -> Flags:

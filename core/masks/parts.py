@@ -54,11 +54,16 @@ class Joint(IntEnum):
 
 
 WORKING_SIDE = 1024
-PARSING_VERSION = 2  # part of the cache key: raise it when the same weights give another Parsing
+PARSING_VERSION = 3  # part of the cache key: raise it when the same weights give another Parsing
 WAIST = 0.68  # of the way from the shoulders to the hips
 KINDS = (None, *Category)  # None is a model photo; the others are photos of a garment alone
 CLOTHES = (Part.UPPER, Part.LOWER, Part.DRESS)
 _LEAST_SHOWN = 0.002  # of a photo
+
+
+def body_unit(shoulder_width: float, trunk_length: float) -> float:
+    """The width between the shoulder joints, were they seen square on."""
+    return (max(shoulder_width, 0.4 * trunk_length) + 0.66 * trunk_length) / 2
 
 
 @dataclass(frozen=True, eq=False)

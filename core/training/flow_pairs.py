@@ -16,7 +16,7 @@ from core.errors import StudioError
 from core.fit.flow import figure_maps, figure_on_sheet
 from core.fit.layout import lay_out
 from core.fit.sheet import UNIT
-from core.masks.parts import CLOTHES, Joint, Part
+from core.masks.parts import CLOTHES, Joint, Part, body_unit
 from core.rendering.catalog import random_figure
 from core.settings import Settings
 from core.training import data as folder
@@ -97,7 +97,7 @@ def _framed(person: View, part: Part, random: Generator) -> View:
     assert person.joints is not None
     shoulders, hips = (person.joints[[left, left + 1]] for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
     trunk = float(hips[:, 1].mean() - shoulders[:, 1].mean())
-    unit = max((float(np.linalg.norm(shoulders[0] - shoulders[1])) + 0.66 * trunk) / 2, 8)
+    unit = max(body_unit(float(np.linalg.norm(shoulders[0] - shoulders[1])), trunk), 8)
     highest, lowest = {Part.UPPER: (-0.8, -0.35), Part.LOWER: (0.5, 2.0), Part.DRESS: (-0.7, 1.4)}[part]
     top = shoulders[:, 1].mean() + unit * random.uniform(highest, lowest)
     height = unit * SIZE[1] / UNIT * random.uniform(0.92, 1.08)

@@ -28,7 +28,7 @@ class AdvancedDialog(FormDialog):
         self.guidance = QDoubleSpinBox(maximum=MOST_GUIDANCE, decimals=1, singleStep=0.5)
         self.prompt, self.problem = QLineEdit(), paragraph()
         self.early_stop = check_box("End on the step nearest the garment's colour", False)
-        self.finish = check_box("Finish with the photos' own detail and colour", True)
+        self.finish = check_box("Finish with the photos' own detail, which hides the two below", True)
         self.union_mask = check_box("Protect the new garment too when restoring (union mask)", True)
         self.restore_background = check_box("Restore the background at t2", True)
         rows: list[tuple[str, QWidget]] = [
@@ -105,7 +105,6 @@ class AdvancedDialog(FormDialog):
             self.t1,
             self.t2,
             self.guidance,
-            self.seed,
             self.early_stop,
             self.finish,
             self.union_mask,
@@ -113,6 +112,7 @@ class AdvancedDialog(FormDialog):
         ):
             box.setEnabled(is_trend)
         self.prompt.setEnabled(is_trend and not is_compact(self._choices().backbone))
+        self.seed.setEnabled(is_trend and recipe_for(self._choices()).eta > 0)
         try:
             recipe_for(self.settings)
             self.problem.setText("")

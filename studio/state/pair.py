@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from core.arrays import Floats, shrink
 from core.errors import StudioError
 from core.fit.corners import Corners
-from core.fit.draft import Fitting, draft_outfit
+from core.fit.draft import Fitting, draft_outfit, fitting_over
 from core.fit.hard_poses import hard_pose
 from core.fit.placement import Placement
 from core.masks.layers import Layer, is_cut_out
@@ -138,10 +138,8 @@ class Pair(QObject):
 
 def _fitting(request: Request, own: Dressing) -> Fitting:
     """On the model in the rest of the outfit, so that dragging redraws only this garment."""
-    model, others = request.model, tuple(each for each in request.outfit if each is not own)
-    if others:
-        model = replace(model, photo=replace(model.photo, pixels=draft_outfit(replace(request, outfit=others)).pixels))
-    return Fitting(model, own)
+    others = tuple(each for each in request.outfit if each is not own)
+    return fitting_over(request, own, others, draft_outfit(replace(request, outfit=others)) if others else None)
 
 
 def _outfit_image(request: Request) -> QImage:

@@ -46,6 +46,16 @@ def test_a_cancelled_download_goes_on_where_it_stopped(published, monkeypatch):
     load_backbone.cache_clear()
 
 
+def test_a_copy_in_the_hubs_cache_is_used_only_if_it_is_whole(published, monkeypatch):
+    folder = published[0]
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda _, name: str(folder / name))
+    assert backbone_path("shop/tiny") == folder
+    for weights in (folder / "vae").glob("*.safetensors"):
+        weights.unlink()
+    with pytest.raises(NotDownloaded):
+        backbone_path("shop/tiny")
+
+
 def test_a_damaged_file_is_not_kept(published):
     plan, whole = plan_download("shop/tiny"), (published[0] / UNET).read_bytes()
     (published[0] / UNET).write_bytes(whole[::-1])

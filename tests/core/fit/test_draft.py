@@ -12,6 +12,7 @@ from core.fit.hard_poses import hard_pose
 from core.fit.pins import Pin
 from core.fit.placement import Placement
 from core.masks.parts import Joint, Part
+from core.masks.predict import parse
 from core.request import Model, in_wearing_order
 from core.settings import Speed
 
@@ -168,6 +169,30 @@ def test_an_outfit_is_put_on_from_the_inside_and_cannot_hold_two_tops(request_fo
         in_wearing_order([top, other])
 
 
+def test_a_jacket_goes_over_the_outfits_own_top(request_for):
+    inner, outer = (request_for("umber-in-white-tank", name) for name in ("forest-cardigan", "riviera-tee"))
+    jacket = replace(outer.outfit[0], placement=Placement(worn_over=True))
+    draft, parsing = draft_outfit(replace(inner, outfit=(*inner.outfit, jacket))), inner.model.parsing
+    red, green, _ = np.median(draft.pixels[draft.skin > 200], axis=0)
+    assert red > green + 15
+    assert (resize(draft.edit, parsing.size)[parsing.arms] > 0).mean() > 0.6
+
+
+def test_a_skirt_keeps_its_length_whatever_the_model_wore(request_for):
+    lengths = []
+    for model in ("tan-in-black-dress", "sand-in-tee-and-trousers"):
+        corners = fitting(request_for(model, "pleated-midi-skirt")).proposed.points
+        lengths.append(corners[2][1] - corners[0][1])
+    assert lengths[0] == pytest.approx(lengths[1], rel=0.13)
+
+
+def test_a_photo_from_the_waist_down_has_the_trunk_of_the_whole_one(request_for):
+    model = request_for("sand-in-tee-and-trousers", "straight-jeans").model
+    waist = int(model.parsing.trunk_row(0.6) * 1200 / 1024)
+    cropped = parse(replace(model.photo, pixels=model.photo.pixels[waist:].copy()))
+    assert cropped.trunk_length == pytest.approx(model.parsing.trunk_length * 1200 / 1024, rel=0.25)
+
+
 def test_a_pin_pulls_its_point_and_leaves_the_far_side_alone(request_for):
     request = request_for()
     garment = request.outfit[0].garment
@@ -207,6 +232,7 @@ def test_joints_dragged_anywhere_give_a_draft(request_for, seed):
         ({Joint.LEFT_SHOULDER: (260, 330), Joint.RIGHT_SHOULDER: (510, 330)}, "from behind"),
         ({Joint.LEFT_KNEE: (520, 760), Joint.RIGHT_KNEE: (250, 760)}, "seated"),
         ({Joint.LEFT_ELBOW: (650, 250)}, "arm raised"),
+        ({Joint.LEFT_HIP: (740, 760)}, "not on the body"),
         ({Joint.LEFT_WRIST: (420, 230)}, "arm raised"),
     ],
 )
