@@ -103,7 +103,9 @@ def _at_hand(elbow: Floats, wrist: Floats, skin: Flags, unit: float) -> Floats:
     if is_hand[0]:
         return wrist
     first = int(is_hand.argmax())
-    return np.array(axis.point(along[first] + 0.03 * unit, np.nanmedian((low + high)[first : first + 3]) / 2))
+    return np.array(
+        axis.point(np.maximum(along[first] + 0.03 * unit, length), np.nanmedian((low + high)[first : first + 3]) / 2)
+    )
 
 
 def _typical(cap: Floats, elbow: Floats, wrist: Floats, unit: float) -> Tube:

@@ -9,7 +9,7 @@ from core.arrays import Flags, Floats, Pixels, blur, resize, size_of
 from core.fit.tube import SIDES, smooth
 
 _TRIM_CONTRAST = 0.62  # far darker than a shadow
-_PLAIN_EDGE, _SHIRT_EDGE, _BENT_EDGE = 0.4, 0.45, 0.55
+_PLAIN_EDGE, _SHIRT_EDGE, _BENT_EDGE = 0.4, 0.45, 0.7
 _SHAPES = (1.0, 1.15, 1.4, 1.7, 2.0, 2.6, 3.5)  # exponents, from a V to a square
 _TURN = np.linspace(-0.42, 0.42, 49) * np.pi
 

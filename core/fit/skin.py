@@ -13,7 +13,7 @@ _SHEEN_TINT = np.array([1.5, 2.0, 2.4], np.float32)
 _NEUTRAL_SKIN = np.array([196, 160, 140], np.float32)  # when a photo shows none
 _BLACK_LEVEL = 12
 _BRIGHTEST = 262
-_FACE_TO_BODY = np.array([-0.01, 0.015, 0.01], np.float32)
+_FACE_TO_BODY = np.array([-0.01, 0.0, -0.03], np.float32)
 _BANDS = 12  # across a limb
 
 
@@ -73,6 +73,7 @@ def _limb(limb: Limb, light: Light) -> Floats:
     if limb.elbow is not None:
         down, inwards = limb.along / light.unit, -limb.side * np.clip(limb.across, -1, 1)
         shade *= 0.45 + 0.55 * ramp(down, -0.05, 0.25)
+        shade -= 0.07 * ramp(down, 0, 0.3)  # a hanging arm takes less light than the face
         shade += 0.075 * bell(down, 0.16) - 0.03 * bell(down - 0.42 + 0.14 * inwards, 0.08)  # the shoulder's muscle
         shade -= 0.055 * bell(down - limb.elbow / light.unit, 0.07) * bell(inwards - 0.25, 0.6)  # the elbow's crook
         shade -= 0.16 * ramp(inwards, 0.1, 1) * ramp(down, 0.1, 0.32) * ramp(down, 1.1, 0.5)  # beside the trunk
