@@ -152,7 +152,7 @@ def test_with_no_download_the_light_predictor_works_and_says_so(pair, tmp_path):
     assert (refused.returncode, "could not be downloaded" in refused.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("word", ["bacth", "doctor"])
+@pytest.mark.parametrize("word", ["bacth", "docter"])
 def test_a_mistyped_command_makes_no_project(tmp_path, monkeypatch, word):
     monkeypatch.chdir(tmp_path)
     assert tryon(word) == 2

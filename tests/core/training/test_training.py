@@ -107,7 +107,7 @@ def test_bending_a_print_costs_more_than_moving_or_scaling_it():
     across = torch.arange(16.0).expand(1, 2, 16, 16)
     plain, printed = torch.ones(2, 1, 4, 64, 64)
     printed[:, :3, ::4] = 0
-    assert flow.bending(3 + 0.2 * across, printed) == pytest.approx(flow.bending(0 * across, printed), abs=1e-5)
+    torch.testing.assert_close(flow.bending(3 + 0.2 * across, printed), flow.bending(0 * across, printed))
     assert (
         flow.bending(across.sin(), printed)
         > 1.5 * flow.bending(across.sin(), plain)
