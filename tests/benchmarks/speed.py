@@ -11,7 +11,9 @@ import sys
 import tempfile
 import time
 import timeit
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -26,12 +28,20 @@ def report(name, seconds):
     print(f"{name:58}{seconds:8.3f} s", flush=True)
 
 
+@contextmanager
+def empty_cache():
+    """So that a first run does not find an earlier one's work on the model."""
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, TRYON_HOME=home):
+        yield
+
+
 def command_seconds(*command, repeats=3):
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
+        with empty_cache():
+            start = time.perf_counter()
+            subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+            times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
@@ -137,7 +147,8 @@ def main():
         with QEventLoop(application) as loop:
             asyncio.set_event_loop(loop)
             for label, pair in photos.items():
-                loop.run_until_complete(time_window(folder, label, *pair))
+                with empty_cache():
+                    loop.run_until_complete(time_window(folder, label, *pair))
         time_predictors(photos)
 
 
