@@ -11,6 +11,7 @@ Mask = NDArray[Any]  # (H, W) uint8, 0 outside to 255 inside
 Flags = NDArray[Any]  # (H, W) bool
 Floats = NDArray[Any]  # float32
 Size = tuple[int, int]
+Point = tuple[float, float]
 
 _LARGEST_DISC = 7  # beyond this radius, a distance transform is quicker than a dilation
 
@@ -120,7 +121,7 @@ def ramp(values: NDArray[Any], start: float, end: float) -> Floats:
     return share * share * (3 - 2 * share)
 
 
-def bell(values: Floats, spread: float) -> Floats:
+def bell(values: Floats, spread: float = 1) -> Floats:
     """1 at 0, and next to nothing beyond twice `spread`."""
     return np.exp(-np.minimum(np.square(values * np.float32(1 / spread)), 16))  # denormal tails would be slow
 

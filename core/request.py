@@ -7,9 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from core.arrays import Mask
+from core.arrays import Mask, Point
 from core.errors import StudioError
-from core.fit.corners import Point
 from core.fit.placement import Placement
 from core.images import Photo
 from core.masks.parts import Category, Parsing

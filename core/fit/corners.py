@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Point
 from core.errors import StudioError
 
-Point = tuple[float, float]
 _REACH = 1e6  # far beyond any photo, and well within what float32 can warp
 
 

@@ -78,7 +78,8 @@ class HairMatte:
             np.maximum(removed[area], to_bytes(255 * np.minimum(3 * mixed, 1))),
         )
         clean = photo.copy()
-        clean[area] = cv2.blendLinear(photo[area], to_bytes(hair), 1 - mixed * (1 - share**2), mixed * (1 - share**2))
+        tinted = mixed * (1 - share**2)
+        clean[area] = cv2.blendLinear(photo[area], to_bytes(hair), 1 - tinted, tinted)
         return clean
 
 

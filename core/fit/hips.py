@@ -37,7 +37,7 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     """`lower` is the clothes that stay on, in a picture with `scale` pixels for each of the parsing's."""
     parsing, unit = body.parsing, body.unit * scale
     highest, lowest = (parsing.trunk_row(share) * scale for share in (0.45, WAIST + 0.05))
-    y = np.arange(len(lower), dtype=np.float32)[:, None]
+    x, y = np.arange(lower.shape[1], dtype=np.float32), np.arange(len(lower), dtype=np.float32)[:, None]
     lower = without_specks(lower & (y >= highest), 0.1)
     lower &= grow(grow(lower, -0.04 * unit), 0.05 * unit)  # a thin scrap is the old top's
     present = np.flatnonzero(lower.sum(axis=0) > 0.05 * unit)
@@ -62,17 +62,13 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     # The cloth below is mirrored, and drawn out so that a pocket is not seen twice.
     depth = np.clip(len(lower) - hem - 0.08 * unit, 0, 0.3 * unit)
     lift = np.maximum(mirror - y, 0) * np.float32(1 + min(0.45, depth / max(hem - waist, 1)))
-    across = (
-        np.arange(lower.shape[1], dtype=np.float32) / scale - body.trunk.centre_at(rows[0])
-    ) / body.trunk.radius_at(rows[0])
+    across = (x / scale - body.trunk.centre_at(rows[0])) / body.trunk.radius_at(rows[0])
     below_waist = (y - np.float32(waist)) / np.float32(unit) - 0.05 * was_loose * np.maximum(1 - across**2, 0)
     seams = ramp(np.abs(below_waist - 0.085), 0.014, 0) + ramp(below_waist, 0.02, 0)
     shadowed = lower & (y < mirror) & was_loose
     if depth < 0.3 * (hem - waist):  # too little shows to copy from
         lift *= 0
-    inwards = np.float32(0.07 * unit) * np.sign(
-        body.trunk.centre_at(hem / scale) * scale - np.arange(lower.shape[1], dtype=np.float32)
-    )
+    inwards = np.float32(0.07 * unit) * np.sign(body.trunk.centre_at(hem / scale) * scale - x)
     return Hips(
         outline & (below_waist > 0),
         below_waist > 0.02,

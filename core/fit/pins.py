@@ -4,8 +4,8 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.fit.corners import Corners, Point
+from core.arrays import Floats, Point
+from core.fit.corners import Corners
 
 UNIT_SQUARE = Corners(((0, 0), (1, 0), (1, 1), (0, 1)))
 REACH = 0.16  # of the garment's size: how far a pull is felt

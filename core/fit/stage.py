@@ -107,9 +107,9 @@ class Stage:
         width = 0.035 * layers.undressed.light.unit * layers.scale
         area = Box.within(size_of(covered), *np.add(Box.around(covered), np.array([-1, -1, 1, 1]) * 5 * width)).slices
         covered, outline, slivers = covered[area], layers.undressed.outline[area] > 0.5, np.zeros_like(covered)
-        exposed = outline & ~covered
+        exposed, background = outline & ~covered, ~(outline | covered)
         thin = exposed & ~grow(grow(exposed, -width), 2.2 * width) & layers.trimmable[area]
-        thin &= grow(covered, 2.5 * width) & grow(~(outline | covered), 2.5 * width)
+        thin &= grow(covered, 2.5 * width) & grow(background, 2.5 * width)
         # A garment that spans the trunk goes right round it, so no flank shows beside it.
         flanks = layers.undressed.flanks[area]
         is_spanned = (flanks & covered).sum(axis=1) > 0.75 * flanks.sum(axis=1)
@@ -117,7 +117,7 @@ class Stage:
         on_trunk = flanks & covered
         beside = ~(np.maximum.accumulate(on_trunk, axis=1) & np.maximum.accumulate(on_trunk[:, ::-1], axis=1)[:, ::-1])
         showing = exposed & flanks & is_spanned[:, None]
-        thin |= showing & beside | touching(showing, grow(~(outline | covered), 1.5))
+        thin |= showing & beside | touching(showing, grow(background, 1.5))
         slivers[area] = grow(thin, 2) & ~(exposed & ~thin)
         return blur(slivers, 1)
 

@@ -58,7 +58,8 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     scale = size[1] / parsing.size[1]
     unit, labels = body.unit * scale, cv2.resize(parsing.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
     forms = body_forms(body, _halved(size), category is not Category.UPPER)
-    was_worn, person = worn > 127, np.maximum(coverage(as_mask(parsing.labels > 0), size), coverage(worn, size))
+    was_worn, worn_share = worn > 127, coverage(worn, size)
+    person = np.maximum(coverage(as_mask(parsing.labels > 0), size), worn_share)
     to_worn = distance_to(was_worn)
     gone = (to_worn < FRINGE + (labels == Part.BACKGROUND) * np.float32(FRINGE)) & ~front | was_worn
     real_skin, on_arms = (labels == Part.SKIN) & ~was_worn, coverage(as_mask(parsing.arms), size) > 0.3
@@ -89,13 +90,14 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
         inside = np.where(hips.below_waist, np.minimum(inside, on_arm), inside)
         inside[covered] = np.maximum(inside[covered], np.minimum(clothed[covered], 1))
         share = blur(covered, 0.7) * (1 - np.maximum(arms, np.clip(on_arm + 0.5, 0, 1) * blur(on_arms, 1)))
-        lower = _continued(pixels, hips.shown & ~gone) if (hips.shown & ~gone).any() else 0 * figure + UNSEEN_CLOTH
+        shown = hips.shown & ~gone
+        lower = _continued(pixels, shown) if shown.any() else 0 * figure + UNSEEN_CLOTH
         figure = mix(figure, lower * hips.light[..., None], share)
-        usable, source = hips.copying(hips.shown & ~gone)
+        usable, source = hips.copying(shown)
         copied = usable * share * hips.light**3
         is_cloth = others | (share > 0.5)
-    stays = np.maximum(person - coverage(worn, size), 0)
-    outline = ramp(blur(stays + coverage(worn, size) * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
+    stays = np.maximum(person - worn_share, 0)
+    outline = ramp(blur(stays + worn_share * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
     skin = (real_skin | (outline > 0.5) & was_worn) & ~is_cloth
     on_limbs = arm_shares > 0.5
     flanks = (

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from core.arrays import Floats, Mask, Pixels, Size, resize, size_of, to_bytes
+from core.arrays import Floats, Mask, Pixels, Point, Size, resize, size_of, to_bytes
 from core.hub import SAM, fetch
-from core.masks.editing import Point
 from core.masks.regions import touching, without_specks
 
 _SIDE = 1024  # the network sees the photo in the top left of a square

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Box, Flags, Mask, Pixels, Size, mask_at, shrink, size_of
+from core.arrays import Box, Flags, Mask, Pixels, Point, Size, mask_at, shrink, size_of
 
-Point = tuple[float, float]  # pixel (0, 0) spans from (0, 0) to (1, 1)
+# In the points given here, pixel (0, 0) spans from (0, 0) to (1, 1).
 
 _STEP_SHARE = 0.002  # of the longer side
 _SPECK_SHARE = 0.01  # of the largest region's area

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
-from core.arrays import Mask, Size
+from core.arrays import Mask, Point, Size
 from core.errors import DiskError, StudioError
 from core.files import file_digest, folded, replacing
-from core.fit.corners import Point, as_points
+from core.fit.corners import as_points
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo, save_image
 from core.masks.parts import Category

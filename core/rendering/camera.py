@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from core.arrays import bell
 from core.rendering.body import HIP, SHOULDER, SOLE
-from core.rendering.fields import Box, Field, Grid, bell, ramp
+from core.rendering.fields import Box, Field, Grid, ramp
 from core.rendering.lighting import GAMMA, Surface, linear, shade
 
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter, zoom
 
+from core.arrays import Point, bell
+
 Field = NDArray[Any]
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -115,11 +116,6 @@ def _membrane(inside: Field) -> Field:
 
 def length(across: Field, down: Field) -> Field:
     return np.asarray(np.sqrt(across * across + down * down))
-
-
-def bell(offset: Field) -> Field:
-    # The cap keeps the tails out of denormal floats, which are many times slower.
-    return np.asarray(np.exp(-np.minimum(offset * offset, 16)))
 
 
 def ramp(value: Field, start: float, end: float) -> Field:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import ImageColor
 
+from core.arrays import bell
 from core.masks.parts import Part
-from core.rendering.fields import Field, Grid, bell, ramp
+from core.rendering.fields import Field, Grid, ramp
 
 GAMMA = 2.2
 

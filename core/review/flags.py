@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from core.arrays import Flags, Floats, Mask, Pixels, Size, grow, resize, size_of, size_within
+from core.arrays import Flags, Floats, Mask, Pixels, Size, flags_at, grow, resize, size_of, size_within
 from core.fit.draft import Draft, draft_outfit
 from core.fit.hard_poses import hard_pose
 from core.masks.parts import CLOTHES, Category
@@ -56,7 +56,7 @@ def leftover_share(request: Request, draft: Draft, result: Pixels) -> float:
     kinds = [dressing.garment.category for dressing in request.outfit]
     parts = CLOTHES if Category.DRESS in kinds else [kind.part for kind in kinds]
     before, after = _bins(model.photo.pixels, size), _bins(result, size)
-    front, worn = _flags(model.front, size) & ~old, resize(model.parsing.where(*parts).view(np.uint8) * 255, size) > 127
+    front, worn = _flags(model.front, size) & ~old, flags_at(model.parsing.where(*parts), size)
     in_old, elsewhere = _histogram(before[core]), _histogram(before[~(near | front | worn)])
     is_telltale = (in_old > 0.002 * core.sum()) & (in_old > 4 * elsewhere)
     kept = grow(_flags(draft.cloth, size) | front, 1)

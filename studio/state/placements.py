@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from core.fit.corners import Point
+from core.arrays import Point
 from core.fit.placement import Placement
 from core.masks.parts import Category
 from core.project.store import Project
