@@ -11,12 +11,12 @@ from typing import Protocol
 
 from core.arrays import Pixels, size_of
 from core.errors import DiskError, StudioError
-from core.export.destinations import Destination, open_destination
+from core.export.destinations import Destination, OwnerOf, open_destination
 from core.export.framing import framed
-from core.export.marking import MANIFEST_COLUMNS, key_of, mark
-from core.export.naming import DEFAULT_TEMPLATE, as_text, check_template, fields_of, stem_from
+from core.export.marking import MANIFEST_COLUMNS, key_of, mark, result_of
+from core.export.naming import DEFAULT_TEMPLATE, as_text, check_template, fields_of, names_wanted, stem_from
 from core.export.presets import Preset
-from core.files import file_digest, refuse_overwriting
+from core.files import file_digest, folded, refuse_overwriting
 from core.images import Photo, encode_image, load_photo, save_image
 from core.progress import Outcome, Report, count_of, counting
 from core.project.predictions import Parse
@@ -40,7 +40,7 @@ class Options:
     preset: Preset
     template: str = DEFAULT_TEMPLATE
     enlarge: bool = False  # a photo that is too small, to the preset's least size
-    replace: bool = False  # files of the same name
+    replace: bool = False  # files of the same name, but not another pair's
     manifest: bool = True
 
 
@@ -75,7 +75,7 @@ class Exporter:
         check_template(options.template)
         options.preset.check()
         rows, problems, kept = list[dict[str, object]](), [], 0
-        with open_destination(path, options.replace, self._sources()) as destination:
+        with open_destination(path, options.replace, self._sources(), self._owner_finder(options)) as destination:
             for result in counting(report, "Exporting picture", results):
                 try:
                     fields = fields_of(result, self._entries)
@@ -111,18 +111,40 @@ class Exporter:
     ) -> tuple[str, Pixels, bool]:
         if result.is_out_of_date(self._entries):
             raise StudioError(f"A photo of {result.name} has changed since it was made.")
-        for entry in map(self._entries.get, result.photos):
-            if entry and entry.removed:
-                raise StudioError(f"{result.name} was made from {entry.path.name}, which has been removed.")
-        preset, is_synthetic = options.preset, self._is_synthetic(result)
-        key, suffix = digest_of(result.picture_key, preset.model_dump(), is_synthetic), f".{preset.format}"
-        stem = stem_from(options.template, fields)
-        name, present = destination.name_for(stem, suffix, key, key_of)
+        if entry := self._removed_photo(result):
+            raise StudioError(f"{result.name} was made from {entry.path.name}, which has been removed.")
+        preset, stem = options.preset, stem_from(options.template, fields)
+        key = self._key(result, preset)
+        name, present = destination.name_for(stem, f".{preset.format}", key, key_of, result.look)
         if present:
             return name, load_photo(present).pixels, True
         pixels = self.picture(result, options)
-        destination.write(name, _encoded(name, pixels, preset, mark(key, preset.source_type, is_synthetic)))
+        xmp = mark(key, preset.source_type, self._is_synthetic(result), result.key)
+        destination.write(name, _encoded(name, pixels, preset, xmp))
         return name, pixels, False
+
+    def _owner_finder(self, options: Options) -> OwnerOf:
+        """Two garments can share a SKU. A file is a pair's while the project has that pair, and would name it so."""
+
+        @cache
+        def known() -> dict[str | None, Result]:
+            results = self._project.results.all()
+            return {name: each for each in results for name in (each.key, self._key(each, options.preset))}
+
+        def owner_of(path: Path) -> object:
+            result = known().get(result_of(path) or key_of(path))
+            if result is None or self._removed_photo(result):
+                return None
+            name = stem_from(options.template, fields_of(result, self._entries)) + path.suffix
+            return result.look if folded(name) in names_wanted(path.name) else None
+
+        return owner_of
+
+    def _key(self, result: Result, preset: Preset) -> str:
+        return digest_of(result.picture_key, preset.model_dump(), self._is_synthetic(result))
+
+    def _removed_photo(self, result: Result) -> Entry | None:
+        return next((entry for entry in map(self._entries.get, result.photos) if entry and entry.removed), None)
 
     def _is_synthetic(self, result: Result) -> bool:
         return result.model in self._entries and self._entries[result.model].synthetic

@@ -46,6 +46,11 @@ def stem_from(template: str, fields: Mapping[str, str]) -> str:
     return f"_{stem[1:]}" if stem[0] in "=+-@" else stem
 
 
+def names_wanted(name: str) -> set[str]:
+    """Folded: the names for which `Numbering` may have given out this one."""
+    return {folded(name), re.sub(r"-\d+(\.\w+)$", r"\1", folded(name))}
+
+
 class Numbering:
     """Gives out names that no two files share, on any system."""
 

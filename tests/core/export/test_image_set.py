@@ -23,7 +23,7 @@ from core.errors import StudioError
 from core.export.framing import frame_for, small_photos
 from core.export.image_set import Exporter, Options, best_of_each
 from core.export.presets import Preset, preset_named, read_presets, save_own_preset
-from core.images import load_photo, save_image
+from core.images import load_photo
 from core.masks.predict import parse
 from core.progress import quietly
 from core.project.results import Decision, Result
@@ -43,9 +43,12 @@ class Shop:
     def add(self, sku, pixels=None, title=""):
         digest = uuid4().hex
         self.entries[digest] = Entry(digest, Path("tee.jpg"), Role.GARMENT, sku=sku, title=title)
-        result = Result(digest, self.project.results.folder, "m", digest, "tee_anna", "", "", "", ("m", digest))
-        save_image(result.path, np.full((8, 6, 3), len(self.results), np.uint8) if pixels is None else pixels)
-        self.results.append(result)
+        self.results.append(self.make(digest, len(self.results) if pixels is None else pixels))
+
+    def make(self, garment, pixels):
+        result = Result(uuid4().hex, self.project.results.folder, "m", garment, "tee_anna", "", "", "", ("m", garment))
+        self.project.results.add(result, np.full(np.shape(pixels) or (8, 6, 3), pixels, np.uint8), "", "", "")
+        return result
 
     def export(self, name="full-size", to=None, **options):
         exporter = Exporter(self.project, self.entries, lambda _, photo: parse(photo))
@@ -54,6 +57,9 @@ class Shop:
 
     def files(self):
         return sorted(path.name for path in self.out.iterdir())
+
+    def levels(self):
+        return {path.stem: load_photo(path).pixels[0, 0, 0] for path in self.out.glob("*.png")}
 
 
 @pytest.fixture
@@ -140,6 +146,31 @@ def test_nothing_is_overwritten_unasked_and_nothing_is_written_twice(shop):
     del shop.entries["source"]
     shop.export(replace=True)
     assert load_photo(mine).size == (6, 8)
+
+
+@pytest.mark.parametrize("earlier", ["with another preset", "by version 0.2"])
+@pytest.mark.parametrize("exported", [(1,), (1, 0), (0, 1)])
+def test_replacing_leaves_each_garment_of_a_sku_its_own_file(shop, monkeypatch, earlier, exported):
+    shop.add("A")
+    shop.add("A")
+    if earlier == "by version 0.2":
+        monkeypatch.setattr("core.export.image_set.result_of", lambda _: None)
+    shop.export("full-size" if earlier == "by version 0.2" else Preset(name="Own", format="png"))
+    shop.results = [shop.make(shop.results[index].garment, 10 + index) for index in exported]
+    for _ in range(2):
+        shop.export(replace=True)
+        assert shop.levels() == {"A_anna": 10 if 0 in exported else 0, "A_anna-2": 11}
+
+
+@pytest.mark.parametrize("change", [{"removed": True}, {"sku": "B"}])
+def test_replacing_takes_the_name_of_a_garment_that_has_given_it_up(shop, change):
+    shop.add("A")
+    shop.export()
+    shop.add("A")
+    garment = shop.results.pop(0).garment
+    shop.entries[garment] = replace(shop.entries[garment], **change)
+    shop.export(replace=True)
+    assert shop.levels() == {"A_anna": 1}
 
 
 def test_a_zip_holds_the_set_and_what_is_out_of_date_or_damaged_is_left_out(shop, tmp_path):
