@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from difflib import get_close_matches
 from enum import StrEnum
@@ -223,6 +224,14 @@ def doctor(backbone: BackboneOption = Settings.backbone) -> None:
     check_backbone(backbone)
 
 
+@app.command()
+def launcher(remove: Annotated[bool, typer.Option("--remove", help="Take it out again.")] = False) -> None:
+    """Add the studio to the desktop's applications, so that it opens without a terminal."""
+    from studio.launcher import add_to_launcher, remove_from_launcher
+
+    typer.echo(remove_from_launcher() if remove else add_to_launcher())
+
+
 app.add_typer(training_cli.app, name="train")
 
 
@@ -234,8 +243,16 @@ def _is_project(word: str) -> bool:
     return Path(word).exists() or not get_close_matches(word, [*commands, *_RESERVED_COMMANDS], cutoff=0.75)
 
 
+def _name_files_in_utf8() -> None:
+    """Qt, projects and lists do so in any locale. Python must be told as it starts, so it is started again."""
+    if sys.getfilesystemencoding() != "utf-8" and "PYTHONUTF8" not in os.environ:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+
+
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        _name_files_in_utf8()
+        arguments = sys.argv[1:]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     if not arguments or (len(arguments) == 1 and _is_project(arguments[0])):
@@ -249,6 +266,4 @@ def main(arguments: list[str] | None = None) -> None:
     except StudioError as error:
         sys.exit(str(error))
     except UnicodeEncodeError as error:
-        sys.exit(
-            f"{error.object!a} cannot be a file's name in this system's encoding, {error.encoding}: use a UTF-8 locale."
-        )
+        sys.exit(f"{error.object!a} cannot be written in the encoding {error.encoding}: rename it.")

@@ -4,7 +4,12 @@ from pathlib import Path
 
 import platformdirs
 
+import resources
 from core.folders import NAME, data_folder
+
+TITLE = "Try-On Studio"
+LAUNCHER_ID = "try-on-studio"
+ICON = resources.ROOT / "icon.png"
 
 
 def sample_project() -> Path:
@@ -17,3 +22,7 @@ def log_file() -> Path:
 
 def own_presets() -> Path:
     return platformdirs.user_config_path(NAME, appauthor=False) / "presets.json"
+
+
+def launcher_icon() -> Path:
+    return data_folder() / "launcher.ico"
