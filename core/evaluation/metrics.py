@@ -46,6 +46,11 @@ class Metrics:
     def needs_unpaired(self) -> bool:
         return self._fid is not None or self._kid is not None
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many paired and unpaired pictures the next figures come from."""
+        return len(self._ssim), self._unpaired if self.needs_unpaired else 0
+
     def take(self) -> dict[str, float]:
         """The figures that could be measured since the last call."""
         figures = {"SSIM": float(np.mean(self._ssim))} if self._ssim else {}

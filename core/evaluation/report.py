@@ -26,9 +26,9 @@ def write_report(evaluation: Evaluation, settings: Settings, with_sweep: bool, f
     )
     text += "".join(f"\n{name} was not measured: {reason}.\n" for name, reason in evaluation.metrics.unmeasured.items())
     tables = [
-        ("Try-ons", ("Data",), NAMES, evaluation.pictures(settings)),
-        ("Masks", ("Data", "Predictor"), ("IoU", "Dice"), evaluation.masks()),
-        ("t1 and t2, of 50 steps", ("t1", "t2"), NAMES, evaluation.sweep(settings)),
+        ("Try-ons", ("Data", "Paired", "Unpaired"), NAMES, evaluation.pictures(settings)),
+        ("Masks", ("Data", "Predictor", "Photos"), ("IoU", "Dice"), evaluation.masks()),
+        ("t1 and t2, of 50 steps", ("t1", "t2", "Paired", "Unpaired"), NAMES, evaluation.sweep(settings)),
     ]
     _write(folder, text)  # a folder that cannot be written shows at once
     for table in tables if with_sweep else tables[:2]:
@@ -44,10 +44,10 @@ def _write(folder: Path, text: str) -> None:
 
 
 def _table(title: str, headings: tuple[str, ...], names: tuple[str, ...], rows: Iterable[Row]) -> str:
-    lines = [[*headings, "Photos", *names], ["---"] * (len(headings) + 1 + len(names))]
+    lines = [[*headings, *names], ["---"] * (len(headings) + len(names))]
     for row in rows:
         figures = (f"{row.figures[name]:.4f}" if name in row.figures else "not measured" for name in names)
-        lines.append([*row.labels, str(row.count), *figures])
+        lines.append([*row.labels, *map(str, row.counts), *figures])
     return f"\n## {title}\n\n" + "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 

@@ -28,7 +28,7 @@ _SHEET_ROWS = 8
 @dataclass(frozen=True)
 class Row:
     labels: tuple[str, ...]
-    count: int
+    counts: tuple[int, ...]  # of the photos that the figures come from
     figures: dict[str, float]
 
 
@@ -62,13 +62,10 @@ class Evaluation:
             for group, samples in self._samples[Split.PAIRED].items():
                 found = (self._overlap(sample, predictor) for sample in counting(self._report, "Masks:", samples))
                 overlaps = np.array([each for each in found if each is not None])
-                figures = (
-                    {"IoU": overlaps.mean(), "Dice": (2 * overlaps / (1 + overlaps)).mean()} if len(overlaps) else {}
-                )
-                yield Row((group, predictor), len(overlaps), figures)
+                scores = {"IoU": overlaps, "Dice": 2 * overlaps / (1 + overlaps)} if len(overlaps) else {}
+                yield Row((group, predictor), (len(overlaps),), {name: each.mean() for name, each in scores.items()})
 
     def _row(self, labels: tuple[str, ...], groups: Iterable[str], settings: Settings, is_shown: bool) -> Row:
-        count = 0
         for split, add in ((Split.PAIRED, self.metrics.add_paired), (Split.UNPAIRED, self.metrics.add_unpaired)):
             for group in groups:
                 samples = self._samples[split].get(group, [])
@@ -82,11 +79,10 @@ class Evaluation:
                         self.problems.setdefault(str(error))
                         continue
                     add(result, request.model.photo.pixels)
-                    count += split is Split.PAIRED
                     if is_shown and index < _SHEET_ROWS:
                         shown = (request.model.photo.pixels, request.outfit[0].garment.photo.pixels, result)
                         self.tiles.append([resize(each, TILE) for each in shown])
-        return Row(labels, count, self.metrics.take())
+        return Row(labels, self.metrics.counts, self.metrics.take())
 
     def _overlap(self, sample: Sample, predictor: PredictorName) -> float | None:
         try:

@@ -1,11 +1,14 @@
 import re
 import shutil
 import sys
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from core.datasets import Split, read_samples
 from core.errors import StudioError
+from core.evaluation.metrics import Metrics
 from core.images import load_photo
 from core.masks.parts import Category
 from tests.pipelines import tiny_pipeline
@@ -22,16 +25,24 @@ def test_evaluate_writes_the_papers_tables_and_names_what_it_could_not_measure(v
     monkeypatch.setattr("core.evaluation.tables.SWEEP", ((50, 15), (25, 0)))
     assert tryon("evaluate", viton, "-o", tmp_path, "--sweep", "--limit", 1, "--steps", 4) == 0
     text = (tmp_path / "tables.md").read_text()
-    ((group, count, lpips, ssim, *others),) = rows(text, "Try-ons")
-    assert (group, count, {lpips, *others}) == ("VITON-HD", "1", {"not measured"})
+    ((group, paired, unpaired, lpips, ssim, *others),) = rows(text, "Try-ons")
+    assert (group, paired, unpaired, {lpips, *others}) == ("VITON-HD", "1", "0", {"not measured"})
     assert 0.85 < float(ssim) < 1
     assert "FID was not measured: the `evaluate` extra is not installed" in text
     accurate, light = (float(row[3]) for row in rows(text, "Masks"))
     assert 0.3 < light < accurate > 0.9
     first, second = rows(text, "t1 and t2")
     assert (first[:2], second[:2]) == (["50", "15"], ["25", "0"])
-    assert first[4] != second[4]
+    assert first[5] != second[5]
     assert load_photo(tmp_path / "sheet.jpg").size == (4 * 3 * 192, 256)
+
+
+def test_unpaired_photos_are_counted_when_a_figure_comes_from_them(monkeypatch):
+    monkeypatch.setattr(Metrics, "_made", lambda _, name, make: Mock() if name == "FID" else None)
+    metrics, picture = Metrics(), np.zeros((512, 384, 3), np.uint8)
+    for add in (metrics.add_paired, metrics.add_unpaired, metrics.add_unpaired):
+        add(picture, picture)
+    assert metrics.counts == (1, 2)
 
 
 def test_a_missing_photo_is_named_and_the_rest_are_measured(viton, tmp_path, capsys):
