@@ -135,8 +135,13 @@ def as_mask(flags: Flags) -> Mask:
     return flags.view(np.uint8) * np.uint8(255)
 
 
+def marked_at(mask: Mask, size: Size) -> Flags:
+    """Where a mask marks, at another size."""
+    return resize(mask, size) > 127
+
+
 def flags_at(flags: Flags, size: Size) -> Flags:
-    return resize(as_mask(flags), size) > 127
+    return marked_at(as_mask(flags), size)
 
 
 def mask_at(flags: Flags, size: Size) -> Mask:
@@ -165,6 +170,14 @@ class Box(NamedTuple):
         """The part of these bounds that lies in a picture of `size`: one pixel at the least."""
         x, y = (int(np.clip(start, 0, side - 1)) for start, side in zip((left, top), size, strict=True))
         return cls(x, y, int(np.clip(np.ceil(right), x + 1, size[0])), int(np.clip(np.ceil(bottom), y + 1, size[1])))
+
+    def widened(self, margin: float, size: Size) -> "Box":
+        """On every side, as far as a picture of `size` goes."""
+        return Box.within(size, self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def rescaled(self, before: Size, after: Size) -> "Box":
+        """The same part of the picture, at another size."""
+        return Box.within(after, *np.round(np.multiply(self, 2 * [*np.divide(after, before)])))
 
     @property
     def size(self) -> Size:

@@ -42,7 +42,7 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
             tables = [_text_table(path, is_header)]
     except OSError as error:
         raise StudioError(f"{path} cannot be read: {error.strerror or error}.") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise StudioError(f"{path.name} is not UTF-8 text: save it as CSV UTF-8.") from error
     except CalamineError as error:
         raise StudioError(f"{path.name} cannot be read as a spreadsheet: {error}.") from error
@@ -54,7 +54,7 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], wanted: str) -
 def _text_table(path: Path, is_header: Callable[[set[str]], bool]) -> list[Row] | None:
     text = path.read_text(encoding="utf-8-sig")
     if "\0" in text[:8]:
-        raise StudioError(f"{path.name} is not UTF-8 text: save it as CSV UTF-8.")
+        raise UnicodeError  # UTF-16 without its mark passes for UTF-8
 
     def lines(delimiter: str) -> _Lines:
         reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=delimiter, skipinitialspace=True)

@@ -3,9 +3,9 @@
 from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
 import typer
 
+from core.arrays import as_mask
 from core.errors import StudioError
 from core.files import refuse_overwriting
 from core.images import find_photos, load_photo, save_image
@@ -31,7 +31,7 @@ def predict_masks(paths: list[Path], kind: str, predictor: PredictorName | None,
         else:
             parts = CLOTHES if kind == "clothes" else parts_of(parsing, category)
             mask = worn_mask(photo, parsing, *parts)
-        save_image(out, (mask > 127) * np.uint8(255))
+        save_image(out, as_mask(mask > 127))
         is_own_cutout = mask is photo.alpha
         typer.echo(f"{out}\t{1 if is_own_cutout else parsing.confidence(*parts):.2f}")
         if not is_own_cutout and (missing := absence(photo.name, parsing, parts, category.noun, kind == "garment")):

@@ -3,7 +3,21 @@
 import cv2
 import numpy as np
 
-from core.arrays import Pixels, Size, blur, coverage, distance_to, grow, mix, ramp, resize, size_of, spread, to_bytes
+from core.arrays import (
+    Pixels,
+    Size,
+    blur,
+    coverage,
+    distance_to,
+    grow,
+    marked_at,
+    mix,
+    ramp,
+    resize,
+    size_of,
+    spread,
+    to_bytes,
+)
 from core.errors import StudioError
 from core.images import Photo
 from core.masks.layers import worn_mask
@@ -20,7 +34,7 @@ def whitened(photo: Photo, parsing: Parsing) -> Pixels:
     if parsing.predictor is not PredictorName.ACCURATE:
         raise StudioError(f"{photo.name} cannot get a white backdrop until the accurate mask finder is downloaded.")
     person = worn_mask(photo, parsing, *(part for part in Part if part is not Part.BACKGROUND))
-    figure, side = resize(person, parsing.size) > 127, max(parsing.size)
+    figure, side = marked_at(person, parsing.size), max(parsing.size)
     if not figure.any():
         raise StudioError(f"{photo.name} shows nobody, so its backdrop cannot be found.")
     distance, small = distance_to(figure) / side, resize(photo.pixels, parsing.size)
@@ -31,9 +45,8 @@ def whitened(photo: Photo, parsing: Parsing) -> Pixels:
     difference = cv2.absdiff(photo.pixels, backdrop).max(axis=2).astype(np.float32)
     opacity = resize(ramp(blur(coverage(person, parsing.size), 1.2), 0.5, 0.98), photo.size)
     for reach, levels in _STRAYS:
-        opacity = np.maximum(
-            opacity, ramp(difference, *levels) * resize(ramp(distance, reach, 0.6 * reach), photo.size)
-        )
+        nearness = resize(ramp(distance, reach, 0.6 * reach), photo.size)
+        opacity = np.maximum(opacity, ramp(difference, *levels) * nearness)
     # Where hair lets the backdrop through, the backdrop's share of the colour is lifted to white.
     lifted = mix(cv2.add(photo.pixels, 255 - backdrop), photo.pixels, opacity)
     return mix(np.full_like(lifted, 255), lifted, np.minimum(3 * opacity, 1))

@@ -62,10 +62,10 @@ def framed(photo: Photo, preset: Preset, enlarge: bool, parsing: Callable[[], Pa
     pixels = whitened(photo, parsing()) if preset.white_backdrop else photo.pixels
     if frame.part != photo.size:
         pixels = pixels[_crop(photo.size, frame.part, parsing()).slices]
-    is_enlarged = frame.scaled[0] > frame.part[0]
-    pixels = (
-        cv2.resize(pixels, frame.scaled, interpolation=cv2.INTER_CUBIC) if is_enlarged else resize(pixels, frame.scaled)
-    )
+    if frame.scaled[0] > frame.part[0]:
+        pixels = cv2.resize(pixels, frame.scaled, interpolation=cv2.INTER_CUBIC)
+    else:
+        pixels = resize(pixels, frame.scaled)
     return pixels if frame.whole == size_of(pixels) else extended(pixels, frame.whole, preset.white_backdrop)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, ramp
+from core.arrays import Box, Flags, Floats, Point, ramp
 from core.fit.body import Body
 from core.fit.pattern import Pattern
 from core.masks.parts import WAIST, Category
@@ -24,8 +24,8 @@ MOST_STRETCH = 0.03  # how far the length may follow the old garment's box befor
 class Alignment:
     """Puts the middle of the garment's top edge on the body, at a scale for each direction."""
 
-    on_garment: tuple[float, float]
-    on_body: tuple[float, float]
+    on_garment: Point
+    on_body: Point
     width_scale: float
     length_scale: float
     body_scale: float  # as the body alone would have it
@@ -73,9 +73,8 @@ def box_to_box(pattern: Pattern, worn: Flags) -> Alignment:
     # Laid flat, sleeves and skirts spread wider than they hang.
     scale = float(1.06 * across * np.clip(down / across, 1, 1.8) ** 0.75)
     length_scale = float(np.clip(down, scale * (1 - MOST_STRETCH), scale * (1 + MOST_STRETCH)))
-    return Alignment(
-        ((own.left + own.right) / 2, own.top), ((old.left + old.right) / 2, old.top), scale, length_scale, scale
-    )
+    on_garment, on_body = (((box.left + box.right) / 2, box.top) for box in (own, old))
+    return Alignment(on_garment, on_body, scale, length_scale, scale)
 
 
 def hem_row(garment: Flags) -> int:
@@ -92,9 +91,8 @@ def _chest_scale(pattern: Pattern, body: Body) -> float:
         by_length = min(by_length, 1.05 * by_chest)
     scale = float(by_chest * np.clip((by_length / by_chest) ** 0.6, *_LENGTH_SAY))
     if pattern.garment.category is Category.UPPER:  # a top that seems very long is more often photographed narrow
-        scale *= float(
-            np.clip(_USUAL_TOP * body.unit / (scale * (hem_row(pattern.outline) - pattern.box.top)), 0.7, 1) ** 0.5
-        )
+        length = scale * (hem_row(pattern.outline) - pattern.box.top)
+        scale *= float(np.clip(_USUAL_TOP * body.unit / length, 0.7, 1) ** 0.5)
     else:  # and a dress that seems too short to wear is photographed wide
         scale *= float(np.clip(_SHORTEST_DRESS * body.unit / (scale * pattern.box.size[1]), 1, 1.4))
     return scale
@@ -107,9 +105,8 @@ def _hip_scale(pattern: Pattern, body: Body, top: float) -> float:
     by_hips = float(body.trunk.radius[-1] / pattern.trunk.radius_at(pattern.box.top + 1.2 * waistband))
     by_hips *= float(pattern.trunk.radius[0]) / waistband
     to_floor = (body.legs[0].along[-1] + 0.25 * body.unit - top) / pattern.box.size[1]
-    return float(
-        min(np.clip((by_waist + by_hips) / 2, min(by_waist, 1.5 * by_hips), None), max(to_floor, 0.8 * by_hips))
-    )
+    least, most = min(by_waist, 1.5 * by_hips), max(to_floor, 0.8 * by_hips)
+    return float(np.clip((by_waist + by_hips) / 2, least, most))
 
 
 def _shoulder_rows(pattern: Pattern, body: Body, scale: float) -> tuple[float, float]:

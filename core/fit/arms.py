@@ -51,7 +51,7 @@ def find_arms(parsing: Parsing, figure: Flags, unit: float) -> tuple[Arm, ...]:
     for side, tube, run, own, other in zip(SIDES, typical, runs, bare, bare[::-1], strict=True):
         assert isinstance(tube.axis, Bend)
         # Sleeves come in pairs: an arm that shows much less skin than the other is behind the trunk.
-        beyond_elbow = tube.sample(parsing.labels, tube.centre[:, None])[tube.along > tube.axis.elbow, 0]
+        beyond_elbow = tube.sample_line(parsing.labels, tube.centre)[tube.along > tube.axis.elbow]
         in_front = (beyond_elbow == Part.LOWER).sum() < 0.3 * len(beyond_elbow)  # else the hips hide it
         in_front &= _ends_in_hand(tube, skin, unit) and (other.mean() - own.mean() < 0.45 or abs(tube.axis.turn) > 0.9)
         fitted = _fitted(tube, side, run, own, arms, parsing, build)
@@ -103,9 +103,8 @@ def _at_hand(elbow: Floats, wrist: Floats, skin: Flags, unit: float) -> Floats:
     if is_hand[0]:
         return wrist
     first = int(is_hand.argmax())
-    return np.array(
-        axis.point(np.maximum(along[first] + 0.03 * unit, length), np.nanmedian((low + high)[first : first + 3]) / 2)
-    )
+    middle = np.nanmedian((low + high)[first : first + 3]) / 2
+    return np.array(axis.point(np.maximum(along[first] + 0.03 * unit, length), middle))
 
 
 def _typical(cap: Floats, elbow: Floats, wrist: Floats, unit: float) -> Tube:
@@ -131,15 +130,13 @@ def _fitted(
     radius = typical.radius * np.interp(np.arange(_SAMPLES), (0, 16), (1 + 0.3 * (build - 1), build))
     # A sleeve's inner edge against the trunk is a guess, but its outer edge is plain to see.
     outer = (low, high)[side > 0]
-    is_outlined = typical.sample(parsing.labels, (outer + 3 * side)[:, None])[:, 0] == Part.BACKGROUND
+    is_outlined = typical.sample_line(parsing.labels, outer + 3 * side) == Part.BACKGROUND
     spare = np.maximum((high - low) / 2 - radius, 0.08 * radius)
     narrowed = np.minimum(radius, 0.94 * (high - low) / 2)
     centre = np.where(is_outlined, outer - side * (narrowed + 0.7 * spare), (low + high) / 2)
     # An arm that is half behind the trunk still shows its outer edge.
     rim = skin[side > 0]
-    is_rim = (typical.sample(parsing.labels, (rim + 3 * side)[:, None])[:, 0] == Part.BACKGROUND) & (
-        typical.along > radius
-    )
+    is_rim = (typical.sample_line(parsing.labels, rim + 3 * side) == Part.BACKGROUND) & (typical.along > radius)
     trust = np.where(bare | is_rim, 4, np.where(is_sleeved, 0.15 / (1 + (spare / (0.2 * radius)) ** 2), 0))
     if (bare | is_rim)[: _SAMPLES // 2].any():  # a short sleeve stands off the arm
         trust[~(bare | is_rim)] *= 0.1

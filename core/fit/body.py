@@ -11,8 +11,8 @@ from core.fit.tube import DOWN, SIDES, Axis, Tube, smooth, steadied
 from core.masks.parts import CLOTHES, Joint, Parsing, Part, body_unit
 
 # A typical figure. Heights are in trunk lengths below the shoulders; widths are in shoulder widths.
-ARMPIT = 0.26
-_TRUNK_ROWS, _TRUNK_RADII = (ARMPIT, 0.42, 0.65, 1.0, 1.15), (0.44, 0.43, 0.385, 0.5, 0.52)
+_TRUNK_ROWS = (0.26, 0.42, 0.65, 1.0, 1.15)  # armpits, bust, waist, hips, crotch
+_TRUNK_RADII = (0.44, 0.43, 0.385, 0.5, 0.52)
 _LEG_RADII = (0.27, 0.235, 0.16, 0.165, 0.115, 0.085)  # hip, thigh, knee, calf, shin, ankle
 _NECK_RADIUS, _NECK_RISE = 0.155, 0.27
 _SHOULDER_SAG = 0.022  # below the straight line from the neck to the cap
@@ -89,11 +89,11 @@ def _trunk(parsing: Parsing, figure: Flags, arms: tuple[Arm, ...], width: float)
         own = typical.edge(side)
         bulge, room = side * (edge - own), side * (outline - own)
         is_seen = room - bulge < 0.04 * width
-        is_bare = typical.sample(parsing.labels, (edge + side * 0.05 * width)[:, None])[:, 0] == Part.SKIN
+        is_bare = typical.sample_line(parsing.labels, edge + side * 0.05 * width) == Part.SKIN
         # Behind an arm the trunk goes on a little, and a sleeve's inner edge is a guess.
         trust = np.where(is_seen, 1, np.where(is_bare, 0.3, 0.08)) * (np.abs(bulge) < 0.22 * width)
         found = np.where(is_seen, bulge, bulge + 0.025 * width)
-        is_top = typical.sample(parsing.labels, (edge - side * 0.03 * width)[:, None])[:, 0] == Part.UPPER
+        is_top = typical.sample_line(parsing.labels, edge - side * 0.03 * width) == Part.UPPER
         found = np.where(is_top, np.minimum(found, 0.07 * width), found)  # a loose top stands off the body
         if not arm.in_front:  # what passes for this arm may be the trunk
             found = np.where(is_seen | is_bare, found, np.fmax(found, np.fmin(room, 0.02 * width)))
@@ -120,8 +120,8 @@ def _shoulder_line(
         # Seen from the side, the shoulders' top is one edge of a level tube.
         level = Tube(Axis(np.zeros(2), np.array([1.0, 0.0])), columns, -typical, np.full_like(typical, 0.14 * unit))
         top = level.run(figure, 1)[1]
-        is_seen = level.sample(parsing.labels, top[:, None] + 0.015 * unit)[:, 0] == Part.BACKGROUND
-        is_bare = level.sample(parsing.labels, top[:, None] - 0.015 * unit)[:, 0] == Part.SKIN
+        is_seen = level.sample_line(parsing.labels, top + 0.015 * unit) == Part.BACKGROUND
+        is_bare = level.sample_line(parsing.labels, top - 0.015 * unit) == Part.SKIN
         rise = top + typical
         # A collar or a hood may stand above the shoulder, and hair hides it only from above.
         rise = np.where(is_bare, rise, np.minimum(rise - 0.008 * unit, 0.05 * unit))
@@ -141,12 +141,10 @@ def _legs(parsing: Parsing, figure: Flags, skin: Flags, unit: float) -> tuple[Tu
     length = parsing.trunk_length
     # Joints below the frame are guesses that fall short, so such legs are given a typical length.
     hip = parsing.trunk_row(1)
-    knee = max(
-        parsing.row(Joint.LEFT_KNEE), hip + (0.75 if knees[:, 1].max() > 0.97 * parsing.size[1] else 0.3) * length
-    )
-    ankle = max(
-        parsing.row(Joint.LEFT_ANKLE), knee + (0.72 if ankles[:, 1].max() > 0.99 * parsing.size[1] else 0.3) * length
-    )
+    least_thigh = 0.75 if knees[:, 1].max() > 0.97 * parsing.size[1] else 0.3
+    least_shin = 0.72 if ankles[:, 1].max() > 0.99 * parsing.size[1] else 0.3
+    knee = max(parsing.row(Joint.LEFT_KNEE), hip + least_thigh * length)
+    ankle = max(parsing.row(Joint.LEFT_ANKLE), knee + least_shin * length)
     rows = np.linspace(hip, ankle, 2 * _SAMPLES)
     stations = [hip, hip + 0.35 * (knee - hip), knee, knee + 0.3 * (ankle - knee), knee + 0.7 * (ankle - knee), ankle]
     radius = unit * np.interp(rows, stations, _LEG_RADII)
@@ -167,7 +165,7 @@ def _leg(typical: Tube, outline: Flags, skin: Flags, unit: float) -> Tube:
     """Bare skin gives a leg's width. Cloth gives only its middle, and a width that it cannot exceed."""
     low, high = typical.extent(outline, 2)
     radius = (high - low) / 2
-    bare = typical.sample(skin, ((low + high) / 2)[:, None])[:, 0]
+    bare = typical.sample_line(skin, (low + high) / 2)
     trusted = (radius > 0.6 * typical.radius) & (radius < 1.75 * typical.radius)
     radius = np.where(bare, np.minimum(radius, 1.4 * typical.radius), np.minimum(0.95 * radius, 1.05 * typical.radius))
     if (bare & trusted).any():  # a hem stands off the leg, so the skin below it is the better guide

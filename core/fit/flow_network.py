@@ -122,6 +122,5 @@ def _correlation(one: Tensor, other: Tensor) -> Tensor:
 
 def _cells(picture: Tensor, like: Tensor) -> Tensor:
     """One channel as CELL squared channels at the size of `like`, which keeps an outline's place within a cell."""
-    return 2 * functional.pixel_unshuffle(
-        functional.avg_pool2d(picture, picture.shape[3] // like.shape[3] // CELL), CELL
-    )
+    pooled = functional.avg_pool2d(picture, picture.shape[3] // like.shape[3] // CELL)
+    return 2 * functional.pixel_unshuffle(pooled, CELL)

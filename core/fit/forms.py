@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Size, ramp
 from core.fit.body import Body
+from core.fit.tube import SIDES
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ def body_forms(body: Body, size: Size, with_legs: bool) -> Forms:
     x, y = x[None], y[:, None]
     # Above the armpits the chest reaches out to the shoulders' caps.
     above = ramp(y, body.trunk.along[0], body.trunk.along[0] - 0.25 * unit)
-    left, right = (body.trunk.centre_at(y) + side * body.trunk.radius_at(y) for side in (-1, 1))
+    left, right = (body.trunk.centre_at(y) + side * body.trunk.radius_at(y) for side in SIDES)
     left, right = (
         edge + above * (np.float32(end) - edge)
         for edge, end in zip((left, right), body.shoulder_columns[[2, -3]], strict=True)

@@ -14,6 +14,7 @@ from core.arrays import (
     coverage,
     distance_to,
     grow,
+    mix,
     ramp,
     resize,
     size_of,
@@ -32,7 +33,7 @@ class HairMatte:
     def __init__(self, pixels: Pixels, hair: Flags, worn: Flags, unit: float) -> None:
         self._size = size_of(pixels)
         meeting = Box.around(hair & grow(worn, 2))
-        self._box = Box.within(self._size, *np.add(meeting, np.array([-1, -1, 1, 1]) * _REACH * unit))
+        self._box = meeting.widened(_REACH * unit, self._size)
         pixels, hair, worn = (np.ascontiguousarray(each[self._box.slices]) for each in (pixels, hair, worn))
         to_hair, to_worn = distance_to(hair) / unit, distance_to(worn) / unit
         sure_cloth = grow(worn, -1.5) & (to_hair > 0.015)
@@ -45,9 +46,8 @@ class HairMatte:
         self._hair = spread(blur_within(pixels, sure_hair, 0.02 * unit), sure_hair)
         # On a print, or where the two are alike, the mask's own outline is the better guess.
         mistaken = _hairiness(pixels.astype(np.float32), self._hair, self._cloth)
-        trust = ramp(spread(blur_within(mistaken, sure_cloth, 0.05 * unit), sure_cloth), 0.3, 0.12) * ramp(
-            _length(self._hair - self._cloth), 22, 40
-        )
+        plainness = ramp(spread(blur_within(mistaken, sure_cloth, 0.05 * unit), sure_cloth), 0.3, 0.12)
+        trust = plainness * ramp(_length(self._hair - self._cloth), 22, 40)
         # A glint in fair hair looks like pale cloth, but does not reach out to the garment.
         is_joined = grow(touching(worn | (mistaken < 0.35), worn), 2)
         self._thinning = (
@@ -63,8 +63,7 @@ class HairMatte:
         """Refines the masks in place, and returns the photo with the old garment's colour out of the hair."""
         if self._is_empty:
             return photo
-        size = size_of(photo)
-        box = Box.within(size, *np.round(np.multiply(self._box, 2 * [*np.divide(size, self._size)])))
+        box = self._box.rescaled(self._size, size_of(photo))
         area = box.slices
         hair, cloth, thinning, wisps = (
             resize(each, box.size) for each in (self._hair, self._cloth, self._thinning, self._wisps)
@@ -73,13 +72,11 @@ class HairMatte:
         hairiness = _hairiness(pixels, hair, cloth)
         share = np.maximum(share * (1 - thinning * (1 - hairiness)), wisps * hairiness**2)
         mixed = np.maximum(thinning, wisps)
-        front[area], removed[area] = (
-            to_bytes(255 * share),
-            np.maximum(removed[area], to_bytes(255 * np.minimum(3 * mixed, 1))),
-        )
+        front[area] = to_bytes(255 * share)
+        removed[area] = np.maximum(removed[area], to_bytes(255 * np.minimum(3 * mixed, 1)))
         clean = photo.copy()
         tinted = mixed * (1 - share**2)
-        clean[area] = cv2.blendLinear(photo[area], to_bytes(hair), 1 - tinted, tinted)
+        clean[area] = mix(photo[area], to_bytes(hair), tinted)
         return clean
 
 

@@ -45,7 +45,7 @@ def hidden_hips(lower: Flags, body: Body, scale: float) -> Hips:
     hem = float(np.median(hems))
     waist = float(np.clip(hem - 0.03 * unit, highest, lowest))
     rows = np.linspace(waist, max(waist, hem), 8) / scale
-    trunk = [np.c_[body.trunk.centre_at(rows) + side * 0.97 * body.trunk.radius_at(rows), rows] for side in (-1, 1)]
+    trunk = [np.c_[body.trunk.centre_at(rows) + side * 0.97 * body.trunk.radius_at(rows), rows] for side in SIDES]
     shown = cv2.findNonZero((lower & (y > waist) & (y < hem + 0.3 * unit)).view(np.uint8))
     points = np.vstack([scale * np.vstack(trunk), *([] if shown is None else [shown.reshape(-1, 2)])])
     if shown is not None:  # the hips are no wider than their own clothes, however loose the top was

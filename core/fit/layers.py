@@ -60,9 +60,8 @@ def find_layers(
         over_trunk = np.maximum(over_trunk, _edge(shoulders - rows))
     over = blur(flags_at(_top_above(parsing, worn), size), 0.6) if category is Category.LOWER else np.zeros_like(arms)
     in_front = np.maximum(front * np.float32(1 / 255), over)
-    shadow = -0.33 * undressed.light.cast(in_front, scale, 0.022) - 0.3 * undressed.light.cast(arms, scale, 0.035) * (
-        1 - arms
-    )
+    from_front, from_arms = undressed.light.cast(in_front, scale, 0.022), undressed.light.cast(arms, scale, 0.035)
+    shadow = -0.33 * from_front - 0.3 * from_arms * (1 - arms)
 
     trimmable = (undressed.skin | (undressed.gone > 0.5) | flags_at(kept, size)) & ~grow(is_front, 0.05 * unit)
     # Below a cuff, or beside a sleeveless garment, a thin strip of arm or shoulder is meant to show.
@@ -71,9 +70,8 @@ def find_layers(
         is_sleeved &= rows > body.trunk.along[0] * scale
     near_arms = grow(flags_at(parsing.arms, size) | undressed.on_arms, 0.06 * unit)
     trimmable &= is_sleeved | ~(near_arms | (rows < body.trunk.along[0] * scale))
-    sides = np.abs(np.arange(size[0]) / scale - body.trunk.centre_at(rows / scale)) > 0.6 * body.trunk.radius_at(
-        rows / scale
-    )
+    from_middle = np.abs(np.arange(size[0]) / scale - body.trunk.centre_at(rows / scale))
+    sides = from_middle > 0.6 * body.trunk.radius_at(rows / scale)
     armpits = sides & (rows > parsing.trunk_row(-0.15) * scale) & undressed.skin & pattern.has_sleeves
     hair = HairMatte(pixels, flags_at(parsing.where(Part.HAIR), size) & is_front, off > 127, unit)
     return Layers(undressed, hair, in_front, over, over_trunk, shadow, trimmable, armpits, scale)

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Mask, resize, size_of, to_bytes
+from core.arrays import Box, Flags, Mask, marked_at, size_of, to_bytes
 from core.errors import StudioError
 from core.fit.alignment import align, box_to_box
 from core.fit.body import Body, estimate_body
@@ -43,14 +43,13 @@ class Layout:
 
     def shown(self) -> Mask:
         """The garment as RGBA on the sheet, less what arms and a waistband hide."""
-        return on_sheet(
-            self.swatch, self.pieces, self.sheet.take(to_bytes(255 * self.layers.over_trunk), self.layers.scale)
-        )
+        over_trunk = self.sheet.take(to_bytes(255 * self.layers.over_trunk), self.layers.scale)
+        return on_sheet(self.swatch, self.pieces, over_trunk)
 
 
 def lay_out(model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> Layout:
     parsing, category = model.parsing, dressing.garment.category
-    worn = resize(dressing.replace, parsing.size) > 127
+    worn = marked_at(dressing.replace, parsing.size)
     if not worn.any():
         kind = "clothes" if category is Category.DRESS else category.noun
         raise StudioError(f"{model.photo.name} shows no {kind} to replace.")
@@ -69,9 +68,8 @@ def lay_out(model: Model, dressing: Dressing, speed: Speed = Speed.FAST) -> Layo
         alignment = replace(alignment, width_scale=_JACKET_ROOM * alignment.width_scale)
         kept = beneath_jacket(body, pattern, worn)
     cuff = max((Box.around(sleeve).bottom for sleeve in pattern.sleeves if sleeve is not None), default=0)
-    layers = find_layers(
-        model.photo, front, body, pattern, worn, kept, waistband, float(alignment.body_row(cuff)), is_flat
-    )
+    cuff_row = float(alignment.body_row(cuff))
+    layers = find_layers(model.photo, front, body, pattern, worn, kept, waistband, cuff_row, is_flat)
     sheet = sheet_for(pattern, body, alignment)
     if is_flat:
         pieces = flat_pieces(pattern, alignment, sheet)

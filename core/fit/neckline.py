@@ -61,9 +61,8 @@ def find_neckline(
     # Few necklines are quite regular, so the best curve of each depth and kind is bent onto its edge, and judged again.
     groups = 2 * (4 * np.log(depths[:, 0] / reach / least)).astype(int) + (shapes[:, 0] < 1.5)
     finalists = np.array([np.where(groups == group, merit, -np.inf).argmax() for group in np.unique(groups)])
-    bent = np.array(
-        [_along_edge(light, x[each], y[each], np.array([centre, top]), step, chest_radius) for each in finalists]
-    )
+    throat = np.array([centre, top])
+    bent = np.array([_along_edge(light, x[each], y[each], throat, step, chest_radius) for each in finalists])
     rescore = _edge_strength(light, bent[..., 0], bent[..., 1], step)
     gain = np.maximum(rescore, _PLAIN_EDGE) - np.maximum(score[finalists], _PLAIN_EDGE)
     is_bent = (gain > 0) & (rescore > _BENT_EDGE) & (depths[finalists, 0] > 0.6 * reach)
@@ -73,10 +72,9 @@ def find_neckline(
         merit -= 4 * np.maximum(depths[finalists, 0] / reach - np.where(is_open, 1.5, 0.4), 0)
     best = finalists[chosen := int(merit.argmax())]
     curve = bent[chosen] if is_bent[chosen] else np.c_[x[best], y[best]]
-    outwards = _outwards(curve, np.array([centre, top]))
-    curve = curve + outwards * (
-        -0.075 * chest_radius if _is_trim(light, garment, curve, 0.04 * chest_radius * outwards) else step
-    )
+    outwards = _outwards(curve, throat)
+    is_trim = _is_trim(light, garment, curve, 0.04 * chest_radius * outwards)
+    curve = curve + outwards * (-0.075 * chest_radius if is_trim else step)
     ends = [(centre + side * widths[best, 0], row) for side, row in ((1, top), (1, -1), (-1, -1), (-1, top))]
     opening = cv2.fillPoly(np.zeros(garment.shape, np.uint8), [np.vstack([curve, ends]).round().astype(np.int32)], 1)
     return Neckline(opening > 0, float(score[best]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from core.arrays import Box, Flags, Floats, flags_at, reduced, resize, size_of, size_within
+from core.arrays import Box, Flags, Floats, flags_at, marked_at, reduced, resize, size_of, size_within
 from core.errors import StudioError
 from core.fit.armholes import trunk_and_sleeves
 from core.fit.neckline import Neckline, find_neckline
@@ -61,7 +61,7 @@ def read_pattern(garment: Garment) -> Pattern:
     is_laid_flat, garment = not _is_in_studio(garment), upright(garment)
     parsing = garment.parsing
     size = size_within(parsing.size, _SIDE)
-    outline = resize(garment.cutout, size) > 127
+    outline = marked_at(garment.cutout, size)
     box = Box.around(outline)
     if min(box.size) < _SMALLEST:
         raise StudioError(f"No garment is marked in {garment.photo.name}.")
@@ -73,7 +73,7 @@ def read_pattern(garment: Garment) -> Pattern:
     trunk, sleeves = trunk_and_sleeves(outline, flags_at(parsing.arms, size), whole)
     neck = np.zeros_like(outline)
     if garment.has_back_collar:
-        neck = flags_at(back_collar(garment.photo, parsing, resize(garment.cutout, parsing.size) > 127).opening, size)
+        neck = flags_at(back_collar(garment.photo, parsing, marked_at(garment.cutout, parsing.size)).opening, size)
     is_strapless = _is_strapless(parsing, outline, box, trunk)
     shoulders = () if is_strapless else tuple(_shoulder(outline & ~neck, trunk, side) for side in SIDES)
     pattern = Pattern(garment, outline, box, trunk, neck, sleeves, shoulders, is_laid_flat=is_laid_flat)

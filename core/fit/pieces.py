@@ -59,30 +59,22 @@ def _is_full_length(pattern: Pattern) -> bool:
 
 
 def _leg(pattern: Pattern, body: Body, alignment: Alignment, side: int, sheet: Sheet, light: Light) -> Piece:
-    cloth, leg, trunk, parsing, scale = (
-        pattern.legs[side],
-        body.legs[side],
-        body.trunk,
-        body.parsing,
-        alignment.width_scale,
-    )
+    cloth, leg = pattern.legs[side], body.legs[side]
+    trunk, parsing, scale = body.trunk, body.parsing, alignment.width_scale
     own = tube_within(pattern.trunk, cloth)
     top, hem = alignment.body_row(np.array([pattern.box.top, pattern.box.bottom]))
     if _is_full_length(pattern):
         hem = np.clip(hem, leg.along[-1], leg.along[-1] + 0.1 * body.unit)
-    rows, own_rows = (
-        np.linspace(top, max(hem, top + 1), _SAMPLES),
-        np.linspace(pattern.box.top, pattern.box.bottom, _SAMPLES),
-    )
+    rows = np.linspace(top, max(hem, top + 1), _SAMPLES)
+    own_rows = np.linspace(pattern.box.top, pattern.box.bottom, _SAMPLES)
     # Above the crotch, a leg is its half of the trunk.
     apart = ramp(rows, parsing.trunk_row(1.05), parsing.trunk_row(1.5))
     half = trunk.radius_at(rows) / 2
     centre = (1 - apart) * (trunk.centre_at(rows) + SIDES[side] * half) + apart * leg.centre_at(rows)
     needed = 1.03 * ((1 - apart) * half + apart * leg.radius_at(rows)) / own.radius_at(own_rows)
     ratio = np.clip(needed + 0.8 * apart * np.maximum(scale - needed, 0), 0.6 * scale, 1.45 * scale)
-    on = Tube(
-        DOWN, rows, smooth(centre, 2), smooth(ratio, 0.1 * body.unit / (rows[1] - rows[0])) * own.radius_at(own_rows)
-    )
+    softness = 0.1 * body.unit / (rows[1] - rows[0])
+    on = Tube(DOWN, rows, smooth(centre, 2), smooth(ratio, softness) * own.radius_at(own_rows))
     x, y = sheet.points
     round_waist = np.maximum(1 - np.square((x - trunk.centre_at(top)) / trunk.radius_at(top)), 0)
     sag = 0.04 * body.unit * round_waist * ramp(y, parsing.trunk_row(1.1), top)

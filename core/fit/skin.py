@@ -25,11 +25,8 @@ def drawn_skin(pixels: Pixels, seen: Flags, front: Flags, forms: Forms, body: Bo
     shade = _chest(forms, body, light)
     for limb in forms.limbs:
         shade += limb.share * (_limb(limb, light) - shade)
-    shade -= (
-        0.42
-        * light.cast(resize(front.astype(np.float32), size), 1 / forms.step, 0.035)
-        * (forms.y < body.trunk.along[0])
-    )
+    from_front = light.cast(resize(front.astype(np.float32), size), 1 / forms.step, 0.035)
+    shade -= 0.42 * from_front * (forms.y < body.trunk.along[0])
     # Dark skin ranges further between highlight and shadow. Its highlights pale; fair skin's would only turn grey.
     fairness = float(np.interp(np.median(values[seen, 1]), np.log((90, 180)), (0, 1))) if seen.any() else 1
     shadows, highlights = np.minimum(shade, 0), np.maximum(shade, 0)
@@ -41,9 +38,8 @@ def drawn_skin(pixels: Pixels, seen: Flags, front: Flags, forms: Forms, body: Bo
     tone = _tone(values, shading, below_jaw, seen)
     residual = values - shading - tone
     # A shred of the old garment that passed for skin would stain everything near it.
-    seen &= (
-        np.abs(cv2.transform(residual, np.array([[1, -1, 0], [0, 1, -1]], np.float32))) @ np.ones(2, np.float32) < 0.3
-    )
+    hue_gaps = np.abs(cv2.transform(residual, np.array([[1, -1, 0], [0, 1, -1]], np.float32)))
+    seen &= hue_gaps @ np.ones(2, np.float32) < 0.3
     carried = np.zeros_like(residual)
     for limb in forms.limbs:
         carried += limb.share[..., None] * (_carried_along(limb, residual, seen, body.unit) - carried)
@@ -86,9 +82,8 @@ def _chest(forms: Forms, body: Body, light: Light) -> Floats:
     left, right = (arm.cap for arm in body.arms)
     tilt = np.clip((right[1] - left[1]) / max(right[0] - left[0], 1), -0.4, 0.4)
     across = (x - np.float32(body.middle)) / unit
-    down = (
-        (y - np.float32((left[1] + right[1]) / 2)) / unit - np.float32(tilt) * across + 0.1
-    )  # from the throat's hollow
+    below_caps = (y - np.float32((left[1] + right[1]) / 2)) / unit
+    down = below_caps - np.float32(tilt) * across + 0.1  # from the throat's hollow
     out = np.abs(across)
     shade = light.on_skin((x - body.trunk.centre_at(y)) / body.trunk.radius_at(y)) * (0.25 + 0.6 * ramp(down, 0.2, 0.6))
     bone = down + 0.2 * out - 0.012 * np.sin(14 * out)
@@ -97,9 +92,8 @@ def _chest(forms: Forms, body: Body, light: Light) -> Floats:
     shade += 0.045 * bell(down - 0.24, 0.16) * bell(out, 0.35) - 0.09 * bell(out, 0.04) * bell(down + 0.02, 0.04)
     shade -= 0.07 * bell(out, 0.05) * ramp(down, 0.35, 0.55) * ramp(down, 0.8, 0.6) + 0.06 * bell(down - 0.85, 0.14)
     shade -= 0.09 * ramp(forms.inside / unit, 0.06, 0) * ramp(down, 0.2, 0)  # where the shoulders turn away
-    navel = bell(across - (body.trunk.centre_at(y) - body.middle) / unit, 0.02) * bell(
-        (y - body.parsing.trunk_row(0.74)) / unit, 0.035
-    )
+    off_middle = across - (body.trunk.centre_at(y) - body.middle) / unit
+    navel = bell(off_middle, 0.02) * bell((y - body.parsing.trunk_row(0.74)) / unit, 0.035)
     shade -= 0.4 * navel + 0.045 * bell(across, 0.05) * ramp(down, 0.85, 1)
     round_neck = (x - body.neck.centre_at(y)) / body.neck.radius_at(y)
     on_neck = ramp(np.abs(round_neck), 1.35, 0.85) * ramp(down + 0.12 * np.abs(round_neck), 0.02, -0.14)
@@ -114,8 +108,6 @@ def _carried_along(limb: Limb, residual: Floats, seen: Flags, unit: float) -> Fl
     along, place = limb.along[known], (np.clip(limb.across, -1, 1) + 1) * np.float32((_BANDS - 1) / 2)
     weights = bell(place[known] - np.arange(_BANDS, dtype=np.float32)[:, None], 1.2)
     weights *= ramp(along, along.min(), along.min() + 0.1 * unit) * ramp(along, along.min() + unit, along.min())
-    profile = (weights @ residual[known]) / (weights.sum(axis=1, keepdims=True) + 2)
-    bands = cv2.remap(
-        profile[None].astype(np.float32), place, 0 * place, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
+    profile = ((weights @ residual[known]) / (weights.sum(axis=1, keepdims=True) + 2)).astype(np.float32)
+    bands = cv2.remap(profile[None], place, 0 * place, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return bands * (0.5 + 0.5 * ramp(limb.along, along.min() - 0.7 * unit, along.min()))[..., None]

@@ -72,13 +72,11 @@ def sleeve_piece(
 
     past_seam = side * (source_x - pattern.trunk.centre_at(source_y)) - pattern.trunk.radius_at(source_y)
     on_arm = tube.radius_at(along) + 0.04 * unit + side * (across - tube.centre_at(along))
-    over_trunk = np.minimum(
-        np.minimum(past_seam * scale, on_arm), on_arm + 0.75 * (along - 0.45 * unit)
-    ) * arm.in_front - (not arm.in_front)
+    forward = np.minimum(np.minimum(past_seam * scale, on_arm), on_arm + 0.75 * (along - 0.45 * unit))
+    over_trunk = forward if arm.in_front else np.full_like(forward, -1)
     shading = (light.on_cloth(round_arm) + 0.055 * gathered * ridge_light) * ramp(along, -0.1 * unit, 0.25 * unit)
-    shading -= (
-        0.1 * bell(side * round_arm + 1, 0.6) * ramp(along, 0.15 * unit, 0.4 * unit) * ramp(along, unit, 0.5 * unit)
-    )
+    inner_side = bell(side * round_arm + 1, 0.6)
+    shading -= 0.1 * inner_side * ramp(along, 0.15 * unit, 0.4 * unit) * ramp(along, unit, 0.5 * unit)
     return Piece.of(_with_armhole(cloth, pattern, tip, unit / scale), (source_x, source_y), shading, over_trunk)
 
 
@@ -100,9 +98,8 @@ def _own_tube(cloth: Flags, tip: Floats, side: int, unit: float) -> Tube:
         guess = Tube(axis, stations, np.full(_SAMPLES, across.mean()), np.full(_SAMPLES, 0.6 * unit))
         low, high = guess.extent(cloth, 1)
         outer = (low, high)[side > 0]
-        straight = (
-            np.isfinite(outer) & (stations > min(0.2 * unit, 0.3 * stations[-1])) & (stations < 0.8 * stations[-1])
-        )
+        between_ends = (stations > min(0.2 * unit, 0.3 * stations[-1])) & (stations < 0.8 * stations[-1])
+        straight = np.isfinite(outer) & between_ends
         lean = np.clip(np.polyfit(stations[straight], outer[straight], 1)[0], -0.6, 0.6) if straight.sum() > 2 else 0
         axis = Axis.between(tip, np.array(axis.point(np.array(1), np.array(0.7 * lean))))
     # The armhole and the cuff are cut on a slant.
@@ -110,9 +107,7 @@ def _own_tube(cloth: Flags, tip: Floats, side: int, unit: float) -> Tube:
     is_whole = stations < max(length - 0.12 * unit, 0.8 * length)
     outer = np.where(is_whole & (stations > min(0.2 * unit, 0.4 * length)), outer, np.nan)
     width = np.where(is_whole & (stations > min(0.5 * unit, 0.62 * length)), high - low, np.nan)
-    outer, width = (
-        _held(stations, each, fallback, 0.07 * unit) for each, fallback in ((outer, 0), (width, 0.3 * unit))
-    )
+    outer, width = _held(stations, outer, 0, 0.07 * unit), _held(stations, width, 0.3 * unit, 0.07 * unit)
     radius = np.maximum(width, 0.12 * unit) / 2
     return Tube(guess.axis, stations, outer - side * radius, radius)
 

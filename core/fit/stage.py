@@ -58,9 +58,8 @@ class Stage:
         area = Box.within(size, *Box.around(self._removed)).slices
         figure = _figure(photo, undressed)[area]
         self._bare = photo.copy()
-        self._bare[area] = blend(
-            photo[area], blend(self._ground[area], figure, _crisp(undressed.outline, size)[area]), self._removed[area]
-        )
+        drawn = blend(self._ground[area], figure, _crisp(undressed.outline, size)[area])
+        self._bare[area] = blend(photo[area], drawn, self._removed[area])
         self._skin = cv2.min(resize(as_mask(undressed.skin), size), self._removed)
 
     def dressed(self, colours: Pixels, cover: Mask, box: Box) -> Draft:
@@ -105,7 +104,7 @@ class Stage:
         """Thin strips of body between the garment and the background: real cloth would cover them."""
         layers = self._layers
         width = 0.035 * layers.undressed.light.unit * layers.scale
-        area = Box.within(size_of(covered), *np.add(Box.around(covered), np.array([-1, -1, 1, 1]) * 5 * width)).slices
+        area = Box.around(covered).widened(5 * width, size_of(covered)).slices
         covered, outline, slivers = covered[area], layers.undressed.outline[area] > 0.5, np.zeros_like(covered)
         exposed, background = outline & ~covered, ~(outline | covered)
         thin = exposed & ~grow(grow(exposed, -width), 2.2 * width) & layers.trimmable[area]

@@ -29,9 +29,8 @@ def trunk_layout(
     # On a body that is turned, the front's middle is off centre, and most of all at the bust.
     at_neck, at_chest = (column - on.centre[0] for column in (body.middle, body.breastbone))
     heights = (on.along - parsing.trunk_row(0)) / parsing.trunk_length
-    turn = np.clip(
-        np.interp(heights, (-0.15, 0.3, 1), (at_neck, 1.4 * at_chest, 0.9 * at_chest)) / on.radius, -0.3, 0.3
-    )
+    off_centre = np.interp(heights, (-0.15, 0.3, 1), (at_neck, 1.4 * at_chest, 0.9 * at_chest))
+    turn = np.clip(off_centre / on.radius, -0.3, 0.3)
     turn *= pattern.garment.category is not Category.LOWER
 
     def round_body(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -44,7 +43,7 @@ def trunk_layout(
 
     x, y = sheet.points
     shoulder_tilt, hip_tilt = (_tilt(parsing.pair(joint)) for joint in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
-    drop = shoulder_tilt * (x - alignment.on_body[0])
+    drop = slope = shoulder_tilt * (x - alignment.on_body[0])
     if pattern.shoulders:
         points = np.vstack([pattern.shoulders[0][::-1], pattern.shoulders[1]])
         columns = np.interp((points[:, 0] - own.centre[0]) / own.radius[0], round_body(x[0], on.along[:1])[1], x[0])
@@ -52,7 +51,6 @@ def trunk_layout(
         drop = smooth(np.interp(x[0], columns, np.clip(gap, -0.25 * unit, 0.25 * unit)), 2)[None]
     lower = ramp(y, parsing.trunk_row(-0.1), parsing.trunk_row(0.8))
     # The shoulders' own bumps die out sooner than their tilt.
-    slope = shoulder_tilt * (x - alignment.on_body[0])
     sag = (1 - lower) * slope + ramp(y, parsing.trunk_row(0.45), parsing.trunk_row(-0.15)) * (drop - slope)
     y_level = (y - sag - lower * 0.5 * hip_tilt * (x - on.centre_at(y))).astype(np.float32)
     across, own_across = round_body(x, y_level)
@@ -60,11 +58,10 @@ def trunk_layout(
     roundness = np.maximum(1 - across * across, 0)
 
     gathered = 0.25 * ramp(height, 0.45, 1.1) + 0.5 * ramp(np.abs(across), 0.45, 1) * ramp(height, 0.15, 0.45)
-    above_waistband = (
-        np.full_like(across, 9)
-        if waistband is None
-        else (np.interp(x, np.arange(len(waistband)), waistband) - y) / unit
-    )
+    if waistband is None:
+        above_waistband = np.full_like(across, 9)
+    else:
+        above_waistband = (np.interp(x, np.arange(len(waistband)), waistband) - y) / unit
     gathered = gathered * (1 - 0.6 * ramp(height, 1, 1.5)) + 1.1 * ramp(above_waistband, 0.5, 0)
     ridges, ridge_light = creases(across * (3.4 + 0.9 * np.minimum(height, 1)), height * 1.5, light)
     y_level = y_level - unit * (_HEM_SAG * ramp(height, 0.3, 0.9) * (roundness - 0.6) + 0.005 * gathered * ridges)
@@ -73,9 +70,8 @@ def trunk_layout(
     shading = light.on_cloth(across) * (0.35 + 0.65 * ramp(height, 0, 0.3)) + 0.05 * gathered * ridge_light
     shading -= 0.17 * bell(np.maximum(above_waistband, 0), 0.03)
     if pattern.garment.category is not Category.LOWER:
-        shading += 0.018 * bell(height - 0.2, 0.25) - 0.04 * ramp(height, 0.36, 0.62) * (
-            1 - 0.6 * ramp(height, 0.7, 1.1)
-        )
+        under_bust = 0.04 * ramp(height, 0.36, 0.62) * (1 - 0.6 * ramp(height, 0.7, 1.1))
+        shading += 0.018 * bell(height - 0.2, 0.25) - under_bust
     return (own.centre_at(at) + own_across * own.radius_at(at), at), shading
 
 
@@ -113,8 +109,8 @@ def _gap_to(arm: Arm, rows: Floats, edge: Floats, body: Body) -> Floats:
     x, y = arm.bend.point(arm.tube.along, arm.tube.edge(-arm.side))
     inner = np.interp(rows, np.maximum.accumulate(y), x, left=np.nan, right=np.nan)
     gap = np.nan_to_num(arm.side * (inner - edge) / body.unit, nan=1)
-    between = Tube(DOWN, rows, edge, gap).sample(body.parsing.labels, (edge + arm.side * gap * body.unit / 2)[:, None])
-    return body.unit * np.maximum(gap + 0.02, 0) * ramp(gap, 0.13, 0.07) * (between[:, 0] != Part.BACKGROUND)
+    between = Tube(DOWN, rows, edge, gap).sample_line(body.parsing.labels, edge + arm.side * gap * body.unit / 2)
+    return body.unit * np.maximum(gap + 0.02, 0) * ramp(gap, 0.13, 0.07) * (between != Part.BACKGROUND)
 
 
 def _shoulder_edge(pattern: Pattern, body: Body, scale: float, index: int) -> float:

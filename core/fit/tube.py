@@ -71,9 +71,8 @@ class Bend:
         return along + np.float32(self.elbow), across
 
     def point(self, along: Floats, across: Floats) -> tuple[Floats, Floats]:
-        x, y = np.where(
-            along < self.elbow, self.upper.point(along, across), self.fore.point(along - self.elbow, across)
-        )
+        on_upper, on_fore = self.upper.point(along, across), self.fore.point(along - self.elbow, across)
+        x, y = np.where(along < self.elbow, on_upper, on_fore)
         return x, y
 
 
@@ -122,6 +121,10 @@ class Tube:
         x, y = self.axis.point(self.along[:, None], np.nan_to_num(across, nan=1e6))
         found = cv2.remap(values.view(np.uint8), x.astype(np.float32), y.astype(np.float32), cv2.INTER_NEAREST)
         return found.view(values.dtype)
+
+    def sample_line(self, values: Flags, across: Floats) -> Flags:
+        """As `sample`, at one place for each `along`."""
+        return self.sample(values, across[:, None])[:, 0]
 
     def between(self, low: Floats, high: Floats, softness: float) -> "Tube":
         """This tube with other edges, smoothed over `softness` pixels. NaN keeps the nearest correction."""

@@ -18,9 +18,8 @@ def tuck_line(body: Body, worn: Flags, tucked: bool | None) -> Floats | None:
     """The row in each column below which a top is hidden, or None if it hangs loose. By default, as the old one did."""
     rows = _waistband_rows(body, worn)
     if rows is not None and tucked is None:
-        tucked = bool(
-            rows[int(np.clip(body.trunk.centre.mean(), 0, len(rows) - 1))] < body.parsing.trunk_row(_LOWEST_WAISTBAND)
-        )
+        middle = int(np.clip(body.trunk.centre.mean(), 0, len(rows) - 1))
+        tucked = bool(rows[middle] < body.parsing.trunk_row(_LOWEST_WAISTBAND))
     return rows if tucked else None
 
 

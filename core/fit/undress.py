@@ -74,9 +74,8 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     below_cuff = distance_to(was_worn & on_arms & (inside > 0.05 * unit)) / unit
     shadowed = ramp(below_cuff, 0.12, 0.055) * (real_skin & ~front & on_arms)
     figure = drawn_skin(pixels, real_skin & ~gone & (shadowed < 0.9), front, forms, body, light)
-    sleeves = (
-        gone & (category is not Category.LOWER) & ~((labels == Part.LOWER) & was_worn & (category is Category.DRESS))
-    )
+    old_bottom = (labels == Part.LOWER) & was_worn & (category is Category.DRESS)
+    sleeves = gone & (category is not Category.LOWER) & ~old_bottom
     arms = _arms_in_front(forms, body, real_skin & on_arms, sleeves, scale)
     arm_shares = resize(np.maximum(*(limb.share for limb in forms.limbs[-2:])), size)
     if (others & gone).any():
@@ -100,10 +99,9 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     outline = ramp(blur(stays + worn_share * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
     skin = (real_skin | (outline > 0.5) & was_worn) & ~is_cloth
     on_limbs = arm_shares > 0.5
-    flanks = (
-        skin & was_worn & ~on_limbs & (np.arange(size[1]) > (body.trunk.along[0] + 0.1 * body.unit) * scale)[:, None]
-    )
-    bra, briefs = (each & was_worn & skin & ~on_limbs for each in _underwear(body, forms, size))
+    drawn_trunk = skin & was_worn & ~on_limbs
+    flanks = drawn_trunk & (np.arange(size[1]) > (body.trunk.along[0] + 0.1 * body.unit) * scale)[:, None]
+    bra, briefs = (each & drawn_trunk for each in _underwear(body, forms, size))
     underwear = (bra,) if category is Category.UPPER else (bra, briefs)
     removed = np.maximum(blur(gone, 0.5), shadowed)
     ground = _ground(pixels, labels, gone, person, body, scale)
@@ -141,9 +139,8 @@ def _arms_in_front(forms: Forms, body: Body, real: Flags, worn: Flags, scale: fl
         opening = 0.13 * unit * (arm.side * np.clip(limb.across, -3, 3) + 1) + 0.75 * (limb.along - 0.38 * unit)
         if not arm.in_front:
             opening = np.minimum(opening, 0.04 * unit - forms.trunk)
-        forward = np.maximum(
-            forward, np.minimum(opening, limb.inside + np.clip(limb.along - 0.3 * unit, 0.1 * unit, unit))
-        )
+        near_arm = limb.inside + np.clip(limb.along - 0.3 * unit, 0.1 * unit, unit)
+        forward = np.maximum(forward, np.minimum(opening, near_arm))
         if arm.in_front:
             drawn = np.maximum(drawn, limb.inside)
     drawn, forward = (np.clip(resize(each, size) * scale + 0.5, 0, 1) for each in (drawn, forward))
@@ -154,8 +151,7 @@ def _underwear(body: Body, forms: Forms, size: Size) -> list[Flags]:
     parsing = body.parsing
     shares = (forms.y - parsing.trunk_row(0)) / parsing.trunk_length
     across = np.abs(forms.x - body.trunk.centre_at(forms.y)) / body.trunk.radius_at(forms.y)
-    cups = 1 - np.hypot(
-        (across - 0.48) / 0.36, (forms.y - parsing.trunk_row(0) - 0.52 * body.unit) / (0.15 * body.unit)
-    )
+    below_bust = forms.y - parsing.trunk_row(0) - 0.52 * body.unit
+    cups = 1 - np.hypot((across - 0.48) / 0.36, below_bust / (0.15 * body.unit))
     briefs = 8 * np.minimum(np.minimum(shares - 0.9, 1.3 - shares), 1.1 - across)
     return [resize(each.astype(np.float32), size) > 0 for each in (cups, briefs)]

@@ -63,7 +63,6 @@ def interpret(reading: Reading) -> Parsing:
     pixels, size = reading.pixels, size_of(reading.pixels)
     joints = _with_unseen_trunk(reading.joints * size)
     shoulders, hips = (reading.joints[[left, left + 1], 1].mean() for left in (Joint.LEFT_SHOULDER, Joint.LEFT_HIP))
-    naming: Naming
     if reading.cloth_likeness < _LEAST_CLOTH_LIKENESS:
         naming = Naming(None, {Part.BACKGROUND: np.ones_like(reading.shares[0])}, 1)
     elif shows_model(reading.kind, reading.shares):
@@ -90,15 +89,14 @@ def _with_unseen_trunk(joints: Floats) -> Floats:
     if shoulders[1] > 0.15 * thigh or not 0 < 1.3 * seen < thigh:
         return joints
     trunk, joints = thigh / 0.8, joints.copy()
-    joints[: Joint.LEFT_WRIST] = hips + trunk * np.array(
-        [(0, -1.45), (0.33, -1), (-0.33, -1), (0.4, -0.45), (-0.4, -0.45)]
-    )
+    typical = np.array([(0, -1.45), (0.33, -1), (-0.33, -1), (0.4, -0.45), (-0.4, -0.45)])  # nose, shoulders, elbows
+    joints[: Joint.LEFT_WRIST] = hips + trunk * typical
     return joints
 
 
 def _without_rims(arms: Flags, labels: Mask, shoulder_row: float, trunk_length: float) -> Flags:
     """Beside a bare arm, the label spills onto the trunk's cloth in a strip too thin, or too low, to be a sleeve."""
-    thickness, area = 0.04 * max(trunk_length, 1), Box.within(size_of(arms), *np.add(Box.around(arms), (-1, -1, 1, 1)))
+    thickness, area = 0.04 * max(trunk_length, 1), Box.around(arms).widened(1, size_of(arms))
     arms, labels, kept = arms[area.slices], labels[area.slices], np.zeros_like(arms)
     sleeves = grow(grow(arms & (labels >= Part.UPPER) & (labels <= Part.DRESS), -thickness), 1.5 * thickness)
     rows = np.arange(area.top, area.bottom)[:, None]

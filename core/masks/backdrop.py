@@ -32,9 +32,8 @@ def against_plain_ground(pixels: Pixels, garment: Flags) -> Flags:
     # Pale cloth or a pale stripe can match the ground, so colour takes away only beside cloth that does not.
     inner = grow(garment, -5)
     is_distinct = blur_within(difference < 12, inner, 8) < 0.03
-    ground_like = is_distinct & (
-        difference < np.minimum(0.4 * blur_within(difference, inner, 6), 0.6 * _DEEPEST_SHADOW)
-    )
+    tolerance = np.minimum(0.4 * blur_within(difference, inner, 6), 0.6 * _DEEPEST_SHADOW)
+    ground_like = is_distinct & (difference < tolerance)
     rim = ground_like & ~inner
     gaps = touching(ground_like & (difference < _PLAIN / 2), ~garment)
     cloth = garment & ~rim & ~gaps

@@ -35,12 +35,12 @@ def snap_to_edges(pixels: Pixels, mask: Mask, reach: float) -> Mask:
     snapped, size, margin = mask.copy(), size_of(mask), int(4 * reach) + 2
     for top in range(0, size[1], _TILE):
         for left in range(0, size[0], _TILE):
-            tile = np.s_[top : top + _TILE, left : left + _TILE]
-            near = Box.within(size, left - reach, top - reach, left + _TILE + reach, top + _TILE + reach)
+            tile = Box(left, top, left + _TILE, top + _TILE)
+            near = tile.widened(reach, size)
             if 0 < cv2.countNonZero(mask[near.slices]) < near.size[0] * near.size[1]:
-                box = Box.within(size, left - margin, top - margin, left + _TILE + margin, top + _TILE + margin)
+                box = tile.widened(margin, size)
                 inside = _snapped(pixels[box.slices], mask[box.slices] > 127, reach)
-                snapped[tile] = inside[top - box.top :, left - box.left :][:_TILE, :_TILE] * np.uint8(255)
+                snapped[tile.slices] = inside[top - box.top :, left - box.left :][:_TILE, :_TILE] * np.uint8(255)
     return snapped
 
 
@@ -52,10 +52,9 @@ def sharp_labels(pixels: Pixels, shares: Mapping[Part, Floats]) -> Mask:
     for part, share in shares.items():
         if share.max() > 0.5:
             box = Box.around(share > 0.02)
-            area = Box.within(size, *np.round(np.multiply(box, 2 * [*np.divide(size, small_size)])))
-            score = resize(share[box.slices], area.size) * _likeness(
-                colours[area.slices], share[box.slices] ** 10, 4, 0.8
-            )
+            area = box.rescaled(small_size, size)
+            likeness = _likeness(colours[area.slices], share[box.slices] ** 10, 4, 0.8)
+            score = resize(share[box.slices], area.size) * likeness
             np.copyto(labels[area.slices], part.value, where=score > best[area.slices])
             np.maximum(best[area.slices], score, out=best[area.slices])
     return labels
@@ -71,9 +70,8 @@ def strays(pixels: Pixels, garment: Flags, other: Flags, reach: float) -> Flags:
         return np.zeros_like(garment)
 
     def gap(sure: Flags) -> Floats:
-        return cv2.transform(
-            np.abs(colours - spread(blur_within(colours, sure, 1.5), sure)), np.ones((1, 3), np.float32)
-        )
+        nearby = spread(blur_within(colours, sure, 1.5), sure)
+        return cv2.transform(np.abs(colours - nearby), np.ones((1, 3), np.float32))
 
     from_garment = gap(grow(own, -1.5))
     found = blur(other & near & (from_garment < 60) & (gap(far) > 3 * from_garment + 45) | own, 2) > 0.6

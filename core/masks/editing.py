@@ -29,8 +29,8 @@ def step_for(size: Size) -> int:
 
 def grow_by(mask: Mask, radius: int) -> Mask:
     """A negative radius shrinks it, though not away from the photo's border, where a garment is merely cut off."""
-    reach, box = abs(radius), Box.around(mask)
-    near = Box.within(size_of(mask), box.left - reach, box.top - reach, box.right + reach, box.bottom + reach).slices
+    reach = abs(radius)
+    near = Box.around(mask).widened(reach, size_of(mask)).slices
     y, x = np.ogrid[-reach : reach + 1, -reach : reach + 1]
     disc = (np.hypot(x, y) < reach + 0.5).view(np.uint8)
     mask[near] = (cv2.dilate if radius > 0 else cv2.erode)(mask[near], disc)

@@ -14,10 +14,11 @@ import numpy as np
 from PIL import Image
 from pycocotools import mask as coco
 
-from core.arrays import Box, Mask, Size, size_of
+from core.arrays import Box, Mask, Size, as_mask, size_of
 from core.errors import StudioError
 from core.files import replacing
 from core.images import check_mask_size, load_mask, save_image
+from core.progress import count_of
 from core.settings import MaskFormat
 
 COCO_FILE = "masks.json"
@@ -53,7 +54,7 @@ class MaskWriter:
 
     @property
     def summary(self) -> str:
-        return f"Wrote the masks of {self._photos} photo{'' if self._photos == 1 else 's'} to {self._folder}."
+        return f"Wrote the masks of {count_of(self._photos, 'photo')} to {self._folder}."
 
     def add(self, each: Masked) -> None:
         self._photos += 1
@@ -63,7 +64,7 @@ class MaskWriter:
             _write_json(self._folder / f"{each.stem}.json", _as_labelme(each))
         else:
             for label, mask in each.masks.items():
-                save_image(self._folder / f"{each.stem}.{label}.png", _binary(mask) * np.uint8(255))
+                save_image(self._folder / f"{each.stem}.{label}.png", as_mask(mask > 127))
 
     def finish(self) -> None:
         if self._format is MaskFormat.COCO:

@@ -73,14 +73,12 @@ def worn_mask(photo: Photo, parsing: Parsing, *parts: Part) -> Mask:
 def replace_mask(photo: Photo, parsing: Parsing, category: Category) -> Mask:
     """What comes off so that a garment of this category can go on."""
     if category is Category.DRESS:
-        return _on_photo(
-            photo, parsing, _with_trimmings(parsing, without_specks(parsing.where(*CLOTHES), 0.01), category)
-        )
+        worn = without_specks(parsing.where(*CLOTHES), 0.01)
+        return _on_photo(photo, parsing, _with_trimmings(parsing, worn, category))
     y, x = np.ogrid[: parsing.size[1], : parsing.size[0]]
     from_middle = (x - parsing.pair(Joint.LEFT_HIP)[:, 0].mean()) / parsing.trunk_length
-    bodice = (
-        y < parsing.trunk_row(WAIST) - 0.35 * parsing.trunk_length * np.minimum(from_middle**2, 0.1)
-    ) | parsing.arms
+    waistline = parsing.trunk_row(WAIST) - 0.35 * parsing.trunk_length * np.minimum(from_middle**2, 0.1)
+    bodice = (y < waistline) | parsing.arms
     half_of_dress = parsing.where(Part.DRESS) & (bodice if category is Category.UPPER else ~bodice)
     worn = without_specks(parsing.where(category.part) | half_of_dress, 0.01)
     if category is Category.UPPER:

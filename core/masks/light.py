@@ -51,18 +51,16 @@ def localize(pixels: Pixels) -> Parsing:
     else:
         worn, hem = without_specks(cloth > 0.5, 0.05), rows
         if worn.sum() > 4 * CLUSTERS:
-            clustered = _upper_clusters(
-                worn, cloth[..., None] * features[0].permute(1, 2, 0).cpu().numpy(), top - bottom
-            )
+            on_cloth = cloth[..., None] * features[0].permute(1, 2, 0).cpu().numpy()
+            clustered = _upper_clusters(worn, on_cloth, top - bottom)
             hem = _hem_row(worn, clustered, resize(pixels, (columns, rows)))
         upper = ramp(np.arange(rows), hem + 3, hem - 2)[:, None] * 0.98 + 0.01
         shares = {Part.UPPER: cloth * upper, Part.LOWER: cloth * (1 - upper), Part.SKIN: skin, Part.HAIR: hair}
         naming = Naming(None, {Part.BACKGROUND: (1 - cloth) * (1 - skin) * (1 - hair)} | shares, _CERTAINTY)
         labels = sharp_labels(pixels, naming.shares)
     joints = _typical_joints(labels == (kind.part if kind else Part.UPPER), labels > 0)
-    return Parsing(
-        kind, labels, np.zeros(labels.shape, bool), joints, naming.confidences(), predictor=PredictorName.LIGHT
-    )
+    no_arms = np.zeros(labels.shape, bool)
+    return Parsing(kind, labels, no_arms, joints, naming.confidences(), predictor=PredictorName.LIGHT)
 
 
 def _upper_clusters(worn: Flags, features: Floats, leaning: Floats) -> Flags:

@@ -106,9 +106,8 @@ class Parsing:
     def pair(self, left: Joint) -> Floats:
         """(2, 2): a joint and its twin, the one on the picture's left first."""
         both = self.joints[[left, left + 1]]
-        facing_us = self.joints[Joint.LEFT_SHOULDER, 0] + self.joints[Joint.LEFT_HIP, 0] >= (
-            self.joints[Joint.RIGHT_SHOULDER, 0] + self.joints[Joint.RIGHT_HIP, 0]
-        )
+        x = self.joints[:, 0]
+        facing_us = x[Joint.LEFT_SHOULDER] + x[Joint.LEFT_HIP] >= x[Joint.RIGHT_SHOULDER] + x[Joint.RIGHT_HIP]
         return both[::-1] if facing_us else both
 
     def row(self, left: Joint) -> float:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Point
-from core.rendering.fields import Field, Grid, intersection, length, mix, profile, ramp
+from core.arrays import Point, ramp
+from core.rendering.fields import Field, Grid, intersection, length, mix, profile
 
 SIDES = (1, -1)
 NOSE, SHOULDER, ARMPIT, BUST, WAIST, HIP, CROTCH = 14.6, 36.4, 46.0, 49.0, 66.0, 85.0, 91.0

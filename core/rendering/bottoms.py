@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import bell
+from core.arrays import bell, ramp
 from core.masks.parts import Part
 from core.rendering.body import CROTCH, HIP, KNEE, LEG_RADII, SIDES, WAIST, Body
 from core.rendering.fabric import Fabric
-from core.rendering.fields import Box, Field, Grid, intersection, mix, noise, profile, ramp
+from core.rendering.fields import Box, Field, Grid, intersection, mix, noise, profile
 from core.rendering.lighting import Surface, linear
 from core.rendering.sewing import Piece, folds, pull
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import bell
+from core.arrays import bell, ramp, to_bytes
 from core.rendering.body import HIP, SHOULDER, SOLE
-from core.rendering.fields import Box, Field, Grid, ramp
+from core.rendering.fields import Box, Field, Grid
 from core.rendering.lighting import GAMMA, Surface, linear, shade
 
 
@@ -113,6 +113,6 @@ class Camera:
         light *= 1 - floor_shadow * pool
         scene = colour[..., :3] + linear(studio.ground) * (light * (1 - cover))[..., None]
         scene = cv2.resize(scene, self.size, interpolation=cv2.INTER_AREA)
-        pixels = (np.clip(scene, 0, 1) ** (1 / GAMMA) * 255 + 0.5).astype(np.uint8)
+        pixels = to_bytes(np.clip(scene, 0, 1) ** (1 / GAMMA) * 255)
         centres = slice(self.oversampling // 2, None, self.oversampling)
         return pixels, np.ascontiguousarray(labels[centres, centres])

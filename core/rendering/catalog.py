@@ -9,8 +9,6 @@ from core.rendering.camera import Rendering
 from core.rendering.samples import SAMPLES
 from core.rendering.variety import design_figure, design_product
 
-__all__ = ["Rendering", "random_figure", "random_garment", "write_catalog"]
-
 
 def random_figure(seed: int, size: tuple[int, int] = (768, 1024)) -> Rendering:
     """A dressed, front-facing mannequin in a picture of `size` (width, height)."""

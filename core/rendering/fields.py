@@ -118,12 +118,6 @@ def length(across: Field, down: Field) -> Field:
     return np.asarray(np.sqrt(across * across + down * down))
 
 
-def ramp(value: Field, start: float, end: float) -> Field:
-    """Ease from 0 at `start` to 1 at `end`."""
-    progress = np.clip((value - start) / (end - start), 0, 1)
-    return np.asarray(progress * progress * (3 - 2 * progress))
-
-
 def mix(first: Field | float, second: Field | float, share: Field | float) -> Field:
     return np.asarray(first + (second - first) * share)
 

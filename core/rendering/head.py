@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import bell
+from core.arrays import bell, ramp
 from core.masks.parts import Part
 from core.rendering.body import NOSE
-from core.rendering.fields import Box, Field, Grid, intersection, length, noise, profile, ramp, union
+from core.rendering.fields import Box, Field, Grid, intersection, length, noise, profile, union
 from core.rendering.lighting import Surface, linear
 from core.rendering.mannequin import Finish
 

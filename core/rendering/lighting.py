@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import ImageColor
 
-from core.arrays import bell
+from core.arrays import bell, ramp
 from core.masks.parts import Part
-from core.rendering.fields import Field, Grid, ramp
+from core.rendering.fields import Field, Grid
 
 GAMMA = 2.2
 

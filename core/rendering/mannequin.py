@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import bell
+from core.arrays import bell, ramp
 from core.masks.parts import Part
 from core.rendering.body import (
     ANKLE,
@@ -22,7 +22,7 @@ from core.rendering.body import (
     heading,
     join_arm,
 )
-from core.rendering.fields import Box, Field, Grid, intersection, length, profile, ramp, union
+from core.rendering.fields import Box, Field, Grid, intersection, length, profile, union
 from core.rendering.lighting import Surface, linear
 
 HairStyle = Literal["none", "crop", "bun", "bob", "long"]

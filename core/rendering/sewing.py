@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Point, bell
+from core.arrays import Point, bell, ramp
 from core.masks.parts import Part
 from core.rendering.fabric import ribs
-from core.rendering.fields import Field, Grid, length, mix, noise, ramp
+from core.rendering.fields import Field, Grid, length, mix, noise
 from core.rendering.lighting import Surface, linear
 
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from core.arrays import bell
+from core.arrays import bell, ramp
 from core.masks.parts import Part
 from core.rendering.body import ARM_RADII, ARMPIT, BUST, SIDES, UPPER_ARM, WAIST, Body, arm_in_view, join_arm
 from core.rendering.fabric import Fabric, Graphic
-from core.rendering.fields import Box, Field, Grid, intersection, mix, noise, profile, ramp
+from core.rendering.fields import Box, Field, Grid, intersection, mix, noise, profile
 from core.rendering.lighting import Surface, linear
 from core.rendering.sewing import Piece, folds, pull
 
