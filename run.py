@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> int:
         install_packages()
         installed.write_text(wanted, encoding="utf-8")
     libraries_found = VENV / "qt-libraries-found"
-    if sys.platform == "linux" and not libraries_found.exists() and provide_qt_libraries():
+    if not libraries_found.exists() and provide_qt_libraries():
         libraries_found.touch()
     if arguments[:1] == ["test"]:
         return run_checks(arguments[1:])
@@ -87,6 +87,8 @@ def has_nvidia_gpu() -> bool:
 
 
 def provide_qt_libraries() -> bool:
+    if sys.platform != "linux":
+        return True
     missing = [library for library in QT_LIBRARIES if not can_load(library)]
     if not missing:
         return True

@@ -23,6 +23,7 @@ def test_the_lock_pins_every_dependency():
 
 
 def test_without_the_right_to_install_libraries_the_command_is_printed(monkeypatch, capsys):
+    monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setattr(run, "can_load", lambda library: library != "libxcb-icccm.so.4")
     monkeypatch.setattr("shutil.which", lambda name: name if name == "apt-get" else None)
     monkeypatch.setattr("os.geteuid", lambda: 1000, raising=False)
