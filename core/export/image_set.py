@@ -13,7 +13,7 @@ from core.arrays import Pixels, size_of
 from core.errors import DiskError, StudioError
 from core.export.destinations import Destination, OwnerOf, open_destination
 from core.export.framing import framed
-from core.export.marking import MANIFEST_COLUMNS, key_of, mark, result_of
+from core.export.marking import MANIFEST_COLUMNS, identities_of, key_of, mark
 from core.export.naming import DEFAULT_TEMPLATE, as_text, check_template, fields_of, names_wanted, stem_from
 from core.export.presets import Preset
 from core.files import file_digest, folded, refuse_overwriting
@@ -119,7 +119,7 @@ class Exporter:
         if present:
             return name, load_photo(present).pixels, True
         pixels = self.picture(result, options)
-        xmp = mark(key, preset.source_type, self._is_synthetic(result), result.key)
+        xmp = mark(key, preset.source_type, self._is_synthetic(result), _origins(result))
         destination.write(name, _encoded(name, pixels, preset, xmp))
         return name, pixels, False
 
@@ -127,12 +127,12 @@ class Exporter:
         """Two garments can share a SKU. A file is a pair's while the project has that pair, and would name it so."""
 
         @cache
-        def known() -> dict[str | None, Result]:
+        def known() -> dict[str, Result]:
             results = self._project.results.all()
-            return {name: each for each in results for name in (each.key, self._key(each, options.preset))}
+            return {name: each for each in results for name in (self._key(each, options.preset), *_origins(each))}
 
         def owner_of(path: Path) -> object:
-            result = known().get(result_of(path) or key_of(path))
+            result = next(filter(None, map(known().get, identities_of(path))), None)
             if result is None or self._removed_photo(result):
                 return None
             name = stem_from(options.template, fields_of(result, self._entries)) + path.suffix
@@ -151,6 +151,11 @@ class Exporter:
 
     def _sources(self) -> list[Path]:
         return [entry.path for entry in list(self._entries.values())]
+
+
+def _origins(result: Result) -> tuple[str, str]:
+    """The first outlasts a retouched photo, and the second a deleted result."""
+    return result.key, digest_of(result.look)
 
 
 def _encoded(name: str, pixels: Pixels, preset: Preset, xmp: bytes) -> io.BytesIO:

@@ -1,6 +1,7 @@
 """The XMP that marks a picture as generated, and how the studio knows its own files."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from core.images import read_xmp
@@ -23,10 +24,15 @@ _CREATOR = "<xmp:CreatorTool>Try-On Studio</xmp:CreatorTool>"
 _SYNTHETIC_PERSON = "<dc:subject><rdf:Bag><rdf:li>contains-synthetic-performer</rdf:li></rdf:Bag></dc:subject>"
 
 
-def mark(key: str = "", source_type: str = COMPOSITE, synthetic_person: bool = False, result: str = "") -> bytes:
-    """`key` is a digest of all that made the picture, by which a job that is run again knows its own files."""
-    identity = f"<xmpMM:InstanceID>tryon:{key}</xmpMM:InstanceID>" if key else ""
-    identity += f"<xmpMM:DocumentID>tryon:{result}</xmpMM:DocumentID>" if result else ""
+def mark(
+    key: str = "", source_type: str = COMPOSITE, synthetic_person: bool = False, origins: Iterable[str] = ()
+) -> bytes:
+    """`key` is a digest of all that made the picture, by which a job that is run again knows its own files.
+
+    `origins` stand for its result and its pair, by which a later export knows whose picture it is.
+    """
+    fields = zip(("InstanceID", "DocumentID", "OriginalDocumentID"), (key, *origins), strict=False)
+    identity = "".join(f"<xmpMM:{name}>tryon:{value}</xmpMM:{name}>" for name, value in fields if value)
     return f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/"
@@ -38,13 +44,13 @@ def mark(key: str = "", source_type: str = COMPOSITE, synthetic_person: bool = F
 <?xpacket end="w"?>""".encode()
 
 
+def identities_of(path: Path) -> list[str]:
+    """Its key and then its origins, which pictures from version 0.2 lack."""
+    return [found.decode(errors="replace") for found in re.findall(rb"ID>tryon:([^<]*)<", read_xmp(path))]
+
+
 def key_of(path: Path) -> str | None:
-    return _identity(path, b"InstanceID")
-
-
-def result_of(path: Path) -> str | None:
-    """The id of the result that an export's picture shows. Those of version 0.2 have only a key."""
-    return _identity(path, b"DocumentID")
+    return next(iter(identities_of(path)), None)
 
 
 def is_marked_with(path: Path, key: str) -> bool:
@@ -61,8 +67,3 @@ def is_exported(path: Path) -> bool:
             return tuple(re.findall(r"[\w ()]+", file.readline(200))) == MANIFEST_COLUMNS
     except OSError:
         return False
-
-
-def _identity(path: Path, field: bytes) -> str | None:
-    found = re.search(field + rb">tryon:([^<]*)<", read_xmp(path))
-    return found[1].decode(errors="replace") if found else None

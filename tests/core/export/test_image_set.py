@@ -148,15 +148,18 @@ def test_nothing_is_overwritten_unasked_and_nothing_is_written_twice(shop):
     assert load_photo(mine).size == (6, 8)
 
 
-@pytest.mark.parametrize("earlier", ["with another preset", "by version 0.2"])
+@pytest.mark.parametrize("earlier", ["with another preset", "since deleted", "by version 0.2"])
 @pytest.mark.parametrize("exported", [(1,), (1, 0), (0, 1)])
 def test_replacing_leaves_each_garment_of_a_sku_its_own_file(shop, monkeypatch, earlier, exported):
     shop.add("A")
     shop.add("A")
     if earlier == "by version 0.2":
-        monkeypatch.setattr("core.export.image_set.result_of", lambda _: None)
+        monkeypatch.setattr("core.export.image_set._origins", lambda _: ())
     shop.export("full-size" if earlier == "by version 0.2" else Preset(name="Own", format="png"))
-    shop.results = [shop.make(shop.results[index].garment, 10 + index) for index in exported]
+    if earlier == "since deleted":
+        shop.project.results.delete(shop.results)
+    newer = [shop.make(result.garment, 10 + index) for index, result in enumerate(shop.results)]
+    shop.results = [newer[index] for index in exported]
     for _ in range(2):
         shop.export(replace=True)
         assert shop.levels() == {"A_anna": 10 if 0 in exported else 0, "A_anna-2": 11}
