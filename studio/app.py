@@ -11,12 +11,12 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
-import resources
 from core.catalog.importing import add_samples
 from core.errors import StudioError
 from core.project.store import DATABASE, Project
 from studio import places
 from studio.state.session import Session
+from studio.theme import apply_theme
 from studio.window import Window
 
 
@@ -36,8 +36,7 @@ def set_up(application: QApplication) -> None:
     application.setOrganizationName("TryOnStudio")
     application.setApplicationName("Try-On Studio")
     application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, to finish saving
-    application.setStyle("Fusion")
-    application.setStyleSheet((resources.ROOT / "theme.qss").read_text(encoding="utf-8"))
+    apply_theme(application)
 
 
 async def show_projects(folder: Path | None) -> None:

@@ -1,12 +1,16 @@
 """The window's menus."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices
+from PySide6.QtWidgets import QMenu
 
-from studio import places
+from studio import places, theme
 from studio.panels.controls import action
+from studio.panels.help_dialogs import show_about, show_keys
+from studio.panels.recent_projects import RecentProjects
 
 if TYPE_CHECKING:
     from studio.window import Window
@@ -17,10 +21,11 @@ def add_menus(window: "Window") -> None:
     catalog, results = window.catalog_chores, window.results
     menus: dict[str, list[QAction | None]] = {
         "&File": [
-            action(window, "&New Project…", lambda: start(window.open_project("Choose an empty folder")), ["Ctrl+N"]),
+            action(window, "&New Project…", lambda: start(window.choose_project("Choose an empty folder")), ["Ctrl+N"]),
             action(
-                window, "&Open Project…", lambda: start(window.open_project("Choose a project's folder")), ["Ctrl+O"]
+                window, "&Open Project…", lambda: start(window.choose_project("Choose a project's folder")), ["Ctrl+O"]
             ),
+            RecentProjects(window, window.session.project.folder, window.open_project).menuAction(),
             None,
             catalog.add_folder,
             *(panel.add for panel in window.photos.values()),
@@ -45,10 +50,22 @@ def add_menus(window: "Window") -> None:
             catalog.paste,
             action(window, "&Search Garments", window.focus_search, ["Ctrl+F"]),
             None,
-            window.status.run,
-            window.status.queue,
             window.engine_chores.advanced,
             action(window, "Cancel", window.cancel, ["Esc"]),
+        ],
+        "&Go": [
+            window.journey.next,
+            None,
+            window.choose,
+            *window.workspace.step_actions.values(),
+            None,
+            window.status.run,
+            window.status.queue,
+            None,
+            action(window, "&Previous Photo", lambda: window.step_photo(-1), ["A"]),
+            action(window, "Ne&xt Photo", lambda: window.step_photo(1), ["D"]),
+            action(window, "Next Part of the Window", lambda: window.focus_part(1), ["F6"]),
+            action(window, "Previous Part of the Window", lambda: window.focus_part(-1), ["Shift+F6"]),
         ],
         "&Mask": [
             *tools.tools,
@@ -56,6 +73,7 @@ def add_menus(window: "Window") -> None:
             *tools.adjustments,
             None,
             *tools.operations.values(),
+            tools.reset,
             None,
             chores.find_doubtful,
             chores.learn,
@@ -67,14 +85,32 @@ def add_menus(window: "Window") -> None:
             None,
             *window.workspace.zooms,
             None,
-            action(window, "&Previous Photo", lambda: window.step_photo(-1), ["A"]),
-            action(window, "&Next Photo", lambda: window.step_photo(1), ["D"]),
+            _theme_menu(window).menuAction(),
+            action(window, "&Reset Layout", window.reset_layout),
         ],
         "&Help": [
-            action(window, "Show &Log File", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(places.log_file())))
+            action(window, "&Keyboard Shortcuts", lambda: start(show_keys(window)), ["F1"]),
+            action(window, "Show &Log File", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(places.log_file()))),
+            action(window, "Add to Applications &Menu", lambda: start(_add_to_launcher(window))),
+            None,
+            action(window, "&About Try-On Studio", lambda: start(show_about(window))),
         ],
     }
     for title, entries in menus.items():
         menu = window.menuBar().addMenu(title)
         for entry in entries:
             menu.addAction(entry or menu.addSeparator())
+
+
+async def _add_to_launcher(window: "Window") -> None:
+    from studio.launcher import add_to_launcher
+
+    window.notice.tell(await window.session.workers.on_disk(add_to_launcher))
+
+
+def _theme_menu(window: "Window") -> QMenu:
+    menu, group = QMenu("&Theme", window), QActionGroup(window)
+    for text, scheme in theme.SCHEMES.items():
+        entry = action(menu, text, partial(theme.choose_scheme, scheme), checkable=True)
+        group.addAction(entry).setChecked(scheme is theme.chosen_scheme())
+    return menu

@@ -6,16 +6,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from core.project.store import Role
 from studio.menus import add_menus
 from studio.panels.catalog_chores import CatalogChores
+from studio.panels.controls import action
 from studio.panels.dialogs import choose_folder, confirm
 from studio.panels.engine_chores import EngineChores
 from studio.panels.gallery import TILE, Gallery
+from studio.panels.journey import Journey
 from studio.panels.mask_chores import MaskChores
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
 from studio.panels.notice import Notice
@@ -28,6 +30,8 @@ from studio.panels.workspace import Workspace
 from studio.state.doubts import Doubts
 from studio.state.session import Session
 
+_SIZE = QSize(1340, 720)
+
 
 class Window(QMainWindow):
     closed = Signal()
@@ -39,7 +43,8 @@ class Window(QMainWindow):
         self.session = session
         doubts = Doubts(session)
         self.photos = {role: PhotoPanel(session, role, doubts) for role in Role}
-        self.workspace, self.results = Workspace(session), ResultsPanel(session)
+        self.catalog_chores = CatalogChores(self, session)
+        self.workspace, self.results = Workspace(session, self.catalog_chores.add_folder), ResultsPanel(session)
         self.engine_chores = EngineChores(self, session)
         self.status, self.notice, self.queue_bar = (
             StatusPanel(session, doubts, self.engine_chores),
@@ -47,7 +52,8 @@ class Window(QMainWindow):
             QueueBar(session),
         )
         self.mask_chores = MaskChores(self, session, doubts, self.workspace)
-        self.catalog_chores = CatalogChores(self, session)
+        self.choose = action(self, "Choose Photos", self._focus_lists, ["0"], tip="Choose a model and a garment")
+        self.journey = Journey(self)
         self._doubts = doubts
         self._last_picked: Gallery[Any] = self.photos[Role.MODEL].gallery
         self._may_lose_changes = False
@@ -58,16 +64,20 @@ class Window(QMainWindow):
             panel.gallery.picked.connect(lambda _, role=role: self._follow_pick(role))
         self.results.opened.connect(self._show_result)
         self.results.grid.toggled.connect(self._show_grid)
-        self.workspace.tabs.currentChanged.connect(self._follow_step)
+        self.workspace.step_changed.connect(self._follow_step)
         self.workspace.said.connect(self._say_of_step)
         self.status.queue_wanted.connect(lambda: session.workers.start(self._queue()))
         session.history.grew.connect(self._offer_undo)
         for said in (self.results.said, *(panel.said for panel in self.photos.values())):
             said.connect(self.status.hint.setText)
-        for reported in (session.workers.failed, session.chores.reported, session.catalog.reported):
-            reported.connect(self.notice.add)
-        self.resize(1320, 720)
-        self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
+        session.workers.failed.connect(self.notice.add)
+        for reported in (session.chores.reported, session.catalog.reported):
+            reported.connect(self.notice.tell)
+        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        settings = QSettings()
+        self.restoreGeometry(settings.value("geometry", b""))  # type: ignore[arg-type]
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(settings.value(name, b""))  # type: ignore[arg-type]
         self.workspace.canvas.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -91,27 +101,53 @@ class Window(QMainWindow):
             event.ignore()
             self.session.workers.start(self._leave(self.close))
         else:
-            QSettings().setValue("geometry", self.saveGeometry())
+            settings = QSettings()
+            settings.setValue("geometry", self.saveGeometry())
+            for name, splitter in self._splitters.items():
+                settings.setValue(name, splitter.saveState())
             self.closed.emit()
 
     def _lay_out(self) -> None:
         self._lists = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         for panel in self.photos.values():
             self._lists.addWidget(panel)
-        columns = QSplitter(childrenCollapsible=False)
+        self._columns = columns = QSplitter(childrenCollapsible=False)
         for column in (self._lists, self.workspace, self.results):
             columns.addWidget(column)
         columns.setStretchFactor(1, 1)
-        columns.setSizes([3 * TILE.width() + 28, 700, 2 * TILE.width() + 32])
+        self._splitters = {"lists": self._lists, "columns": columns}
+        self.reset_layout()
+        self.status.add_next(self.journey.next)
         central = QWidget()
         self.setCentralWidget(central)
         layout = QVBoxLayout(central)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
+        layout.addWidget(self.journey)
         layout.addWidget(self.notice)
         layout.addWidget(columns, 1)
         layout.addWidget(self.queue_bar)
         layout.addWidget(self.status)
+
+    def reset_layout(self) -> None:
+        is_narrow = self.screen().availableSize().width() < 1200
+        lists, results = (2 if is_narrow else 3) * TILE.width() + 24, 2 * TILE.width() + 48
+        self._columns.setSizes([lists, max(self.width() - lists - results, 1), results])
+        self._lists.setSizes([self.height()] * 2)
+
+    def focus_part(self, by: int) -> None:
+        """Goes round the lists and the photo. Tab cannot, since on the photo it shows the original."""
+        parts = [*(panel.gallery for panel in self.photos.values()), self.workspace.canvas, self.results.gallery]
+        shown: list[QWidget] = [part for part in parts if part.isVisible()]
+        focused = QApplication.focusWidget()
+        at = (shown.index(focused) + by) % len(shown) if focused in shown else 0
+        shown[at].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _focus_lists(self) -> None:
+        self.results.grid.setChecked(False)
+        is_second = self.photos[Role.MODEL].gallery.hasFocus()
+        self.photos[Role.GARMENT if is_second else Role.MODEL].gallery.setFocus()
+        self.status.hint.setText("Click a model and a garment in the lists on the left, or use the arrow keys and F6.")
 
     def cancel(self) -> None:
         if self.workspace.canvas.cancel_gesture():
@@ -149,7 +185,6 @@ class Window(QMainWindow):
             widget.setVisible(not is_grid)
         (self.results.gallery if is_grid else self.workspace.canvas).setFocus()
         self.session.changed.emit()
-        QTimer.singleShot(0, self, lambda: self.results.gallery.scrollTo(self.results.gallery.currentIndex()))
 
     def _follow_step(self) -> None:
         is_reviewing = isinstance(self.workspace.step, ResultStep)
@@ -163,7 +198,7 @@ class Window(QMainWindow):
 
     def _offer_undo(self) -> None:
         if (text := self.session.history.done[-1].text).startswith("Remove"):
-            self.notice.add(
+            self.notice.tell(
                 f"{text.replace('Remove', 'Removed')}. Ctrl+Z undoes it; later, use the list's Removed filter."
             )
 
@@ -179,6 +214,9 @@ class Window(QMainWindow):
         if self._may_lose_changes or not problem:
             go()
 
-    async def open_project(self, title: str) -> None:
+    async def choose_project(self, title: str) -> None:
         if folder := await choose_folder(self, title):
-            await self._leave(partial(self.project_chosen.emit, folder))
+            self.open_project(folder)
+
+    def open_project(self, folder: Path) -> None:
+        self.session.workers.start(self._leave(partial(self.project_chosen.emit, folder)))

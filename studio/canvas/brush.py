@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from core.arrays import Box, size_of
-from studio.canvas.mask_tool import MaskTool, two_tone
+from studio.canvas.mask_tool import MaskTool
 from studio.canvas.overlay import Sketch
-from studio.canvas.tool import Pointer
+from studio.canvas.tool import Pointer, two_tone
 from studio.state.tiled_mask import TiledMask
 
 _LIGHTEST = 0.1  # of the width, at the faintest touch of a pen

@@ -10,9 +10,10 @@ from core.arrays import Mask, size_within
 from core.masks.click_select import Click, Selection, select
 from studio.canvas.mask_tool import MaskTool, ToolSettings, sign
 from studio.canvas.overlay import Overlay, Sketch
-from studio.canvas.tool import ACCENT, Pointer
+from studio.canvas.tool import Pointer
 from studio.state.open_photo import OpenPhoto
 from studio.state.session import Session
+from studio.theme import ACCENT
 
 _SKETCH_SIDE = 2048
 _CLICK_RADIUS = 7

@@ -15,7 +15,7 @@ _ALL = [0, 1, 2, 3]
 
 
 class CornerTool(HandleTool):
-    hint = "Drag a corner to shape the garment, or its middle to move it; the arrow keys nudge. Then press Run."
+    hint = "Drag a corner to shape the garment, or its middle to move it. The arrow keys nudge; H chooses a corner."
 
     def handles(self) -> Floats:
         corners = self.pair.corners
@@ -35,9 +35,9 @@ class CornerTool(HandleTool):
         is_inside = self._outline().containsPoint(pointer.point, Qt.FillRule.OddEvenFill)
         return super().handles_at(pointer) or (_ALL if is_inside else [])
 
-    def nudge(self, by: QPointF) -> None:
+    def nudge(self, by: QPointF) -> bool:
         self.chosen = self.chosen or _ALL
-        super().nudge(by)
+        return super().nudge(by)
 
     def reach(self) -> QRectF:
         return self._outline().boundingRect()

@@ -5,8 +5,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from core.arrays import Floats
-from studio.canvas.tool import ACCENT, Pointer, Tool
+from studio.canvas.tool import Pointer, Tool
 from studio.state.pair import Pair
+from studio.theme import ACCENT
 
 _HANDLE_RADIUS = 7
 _GRAB_RADIUS = 18
@@ -65,10 +66,20 @@ class HandleTool(Tool):
         self._start = None
         self.keep()
 
-    def nudge(self, by: QPointF) -> None:
-        if self._start is None and len(handles := self.handles()) > max(self.chosen, default=len(handles)):
+    def nudge(self, by: QPointF) -> bool:
+        handles = self.handles()
+        is_chosen = self._start is None and len(handles) > max(self.chosen, default=len(handles))
+        if is_chosen:
             self._shift(handles, by)
             self.keep()
+        return is_chosen
+
+    def choose_next(self) -> None:
+        """After the last comes none."""
+        if self._start is None:
+            following = self.chosen[0] + 1 if len(self.chosen) == 1 else 0
+            self.chosen = [following] if following < len(self.handles()) else []
+            self.repaint()
 
     def cancel(self) -> bool:
         dragging, self._start = self._start is not None, None

@@ -1,13 +1,12 @@
 """What the tools that edit a mask have in common."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QPainter, QTransform
 
 from studio.canvas.overlay import Overlay
-from studio.canvas.tool import Pointer, Tool
+from studio.canvas.tool import Pointer, Tool, two_tone
 from studio.state.open_photo import OpenPhoto
 from studio.state.session import Session
 
@@ -85,12 +84,3 @@ class MaskTool(Tool):
 def sign(at: QPointF, arm: float, subtracts: bool) -> list[QLineF]:
     """The lines of a plus or a minus."""
     return [QLineF(at - end, at + end) for end in (QPointF(arm, 0), QPointF(0, arm))[: 1 if subtracts else 2]]
-
-
-def two_tone(painter: QPainter, dashed: bool = False) -> Iterator[None]:
-    """Sets each pen in turn of a line that shows on any colour."""
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    for pen in (QPen(QColor(0, 0, 0, 150), 3), QPen(QColor("white"), 1.2, style)):
-        painter.setPen(pen)
-        yield

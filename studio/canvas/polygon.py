@@ -7,8 +7,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from core.masks.editing import polygon_area
-from studio.canvas.mask_tool import MaskTool, two_tone
-from studio.canvas.tool import ACCENT, Pointer
+from studio.canvas.mask_tool import MaskTool
+from studio.canvas.tool import Pointer, two_tone
+from studio.theme import ACCENT
 
 _CLOSING_RADIUS = 8
 _CORNER_RADIUS = 3.5

@@ -1,11 +1,10 @@
 """What the canvas asks of the tool in use. Points are in the photo's pixels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QTransform
-
-ACCENT = QColor("#2f6fed")
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,12 @@ class Tool(QObject):
     def release(self) -> None:
         pass
 
-    def nudge(self, by: QPointF) -> None:
-        """By an arrow key."""
+    def nudge(self, by: QPointF) -> bool:
+        """By an arrow key. False if there is nothing to nudge, so that the key moves the pointer."""
+        return False
+
+    def choose_next(self) -> None:
+        """Chooses the next thing to nudge."""
 
     @property
     def has_clicks(self) -> bool:
@@ -76,3 +79,12 @@ class Tool(QObject):
 
     def paint(self, painter: QPainter, to_screen: QTransform) -> None:
         """Draws over the photo, in the canvas's own pixels. The painter is clipped to what needs drawing."""
+
+
+def two_tone(painter: QPainter, dashed: bool = False) -> Iterator[None]:
+    """Sets each pen in turn of a line that shows on any colour."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    for pen in (QPen(QColor(0, 0, 0, 150), 3), QPen(QColor("white"), 1.2, style)):
+        painter.setPen(pen)
+        yield

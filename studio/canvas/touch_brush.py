@@ -7,9 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker, QPen, QTransform
 
 from core.review.touch_up import Source, Stroke
-from studio.canvas.mask_tool import two_tone
 from studio.canvas.picture import CanvasPicture
-from studio.canvas.tool import Pointer, Tool
+from studio.canvas.tool import Pointer, Tool, two_tone
 from studio.state.history import History
 from studio.state.touch_ups import Strokes
 

@@ -1,6 +1,6 @@
 """The zoomable view of one picture, with a tool over it."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QEnterEvent,
     QFocusEvent,
@@ -18,7 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from studio.canvas.picture import CanvasPicture
-from studio.canvas.tool import Pointer, Tool
+from studio.canvas.tool import Pointer, Tool, two_tone
+from studio.empty_state import EmptyState, Note
 
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -26,7 +27,10 @@ _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
+_HELD_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Space, Qt.Key.Key_M)
 _ZOOM_LIMITS = (0.01, 40.0)
+_POINTER_STRIDE = 4  # times a nudge
+_CROSS_ARM = 9
 
 
 class Canvas(QWidget):
@@ -38,17 +42,20 @@ class Canvas(QWidget):
         self.picture: CanvasPicture | None = None
         self.original: CanvasPicture | None = None  # shown while Tab is held
         self.tool = Tool()
-        self.note = ""  # shown when there is no picture
+        self.note: Note | None = None  # shown when there is no picture
+        self._empty_state = EmptyState(self, icon_side=56, margin=40)
+        self._key_pointer: QPointF | None = None  # on the screen, while the keyboard stands in for the mouse
         self._zoom, self._origin = 1.0, QPointF()
         self._fitted: QRectF | None = None  # what is kept in view, until the user zooms or pans
         self._held: set[int] = set()
         self._panning_from: QPointF | None = None
         self._tool_button: Qt.MouseButton | None = None
+        self.setBackgroundRole(QPalette.ColorRole.Dark)
         self.setMouseTracking(True)
         self.setTabletTracking(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(320, 320)
+        self.setMinimumSize(240, 240)
         self.setAccessibleName("Photo")
 
     @property
@@ -59,10 +66,13 @@ class Canvas(QWidget):
     def using_tool(self) -> bool:
         return self._tool_button is not None
 
-    def show_picture(self, picture: CanvasPicture | None, note: str = "") -> None:
+    def show_picture(self, picture: CanvasPicture | None, note: Note | None = None) -> None:
         """The zoom stays while the pictures are of one size."""
         another_size = picture and (not self.picture or self.picture.size != picture.size)
         self.picture, self.note = picture, note
+        self._empty_state.say(note)
+        if picture is None:
+            self._held.clear()
         if another_size:
             self.fit()
         self.update()
@@ -106,16 +116,16 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setClipRect(event.rect())
-            window = self.palette().color(QPalette.ColorRole.Window)
-            painter.fillRect(event.rect(), window.darker(112 if window.lightness() > 127 else 140))
-            if self.picture is None:
-                area = self.rect().adjusted(60, 0, -60, 0)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.note)
-            elif Qt.Key.Key_Tab in self._held:
+            painter.fillRect(event.rect(), self.palette().brush(self.backgroundRole()))
+            if self.picture and Qt.Key.Key_Tab in self._held:
                 (self.original or self.picture).paint(painter, self.to_screen)
-            else:
+            elif self.picture:
                 self.picture.paint(painter, self.to_screen)
                 self.tool.paint(painter, self.to_screen)
+                if (at := self._key_pointer) is not None:
+                    arms = QPointF(_CROSS_ARM, 0), QPointF(0, _CROSS_ARM)
+                    for _ in two_tone(painter):
+                        painter.drawLines([QLineF(at - arm, at + arm) for arm in arms])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._fitted:
@@ -136,6 +146,9 @@ class Canvas(QWidget):
         self._update_cursor()
 
     def mouseMoveEvent(self, event: QSinglePointEvent) -> None:
+        if self._key_pointer is not None:
+            self._key_pointer = None
+            self.update()
         if self._panning_from is not None:
             self._move(self._zoom, self._origin + event.position() - self._panning_from)
             self._panning_from = event.position()
@@ -158,8 +171,14 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if direction := _ARROWS.get(event.key()):
-            screen_pixels = 10 if Qt.KeyboardModifier.ShiftModifier in event.modifiers() else 1
-            self.tool.nudge(QPointF(*direction) * screen_pixels / self._zoom)
+            step = QPointF(*direction) * (10 if Qt.KeyboardModifier.ShiftModifier in event.modifiers() else 1)
+            if Qt.Key.Key_Space in self._held:
+                self._move(self._zoom, self._origin - step * _POINTER_STRIDE)
+            elif not self.tool.nudge(step / self._zoom):
+                pointer = self._move_key_pointer(step * _POINTER_STRIDE)
+                (self.tool.drag if self.using_tool else self.tool.hover)(pointer)
+        elif event.key() == Qt.Key.Key_H:
+            self.tool.choose_next()
         else:
             super().keyPressEvent(event)
 
@@ -170,19 +189,40 @@ class Canvas(QWidget):
         self.tool.hover(None)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._let_go(Qt.Key.Key_M)
         self._held.clear()
+        self._key_pointer = None
         self.update()
 
     def event(self, event: QEvent) -> bool:
         # Here and not in keyPressEvent, which Tab never reaches. Shift+Tab still moves the focus.
         is_key = event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease)
-        if not (is_key and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Space)):
+        if not (is_key and isinstance(event, QKeyEvent) and event.key() in _HELD_KEYS and self.picture):
+            return super().event(event)
+        if event.key() == Qt.Key.Key_Tab and self.original is None:
             return super().event(event)
         if not event.isAutoRepeat():
-            (self._held.add if event.type() == QEvent.Type.KeyPress else self._held.discard)(event.key())
+            (self._hold if event.type() == QEvent.Type.KeyPress else self._let_go)(event.key())
             self._update_cursor()
             self.update()
         return True
+
+    def _hold(self, key: int) -> None:
+        self._held.add(key)
+        if key == Qt.Key.Key_M and not self.using_tool:
+            self._tool_button = Qt.MouseButton.NoButton
+            self.tool.press(self._move_key_pointer(QPointF()))
+
+    def _let_go(self, key: int) -> None:
+        self._held.discard(key)
+        if key == Qt.Key.Key_M and self._tool_button == Qt.MouseButton.NoButton:
+            self._release()
+
+    def _move_key_pointer(self, by: QPointF) -> Pointer:
+        at = (QRectF(self.rect()).center() if self._key_pointer is None else self._key_pointer) + by
+        self._key_pointer = QPointF(min(max(at.x(), 0), self.width()), min(max(at.y(), 0), self.height()))
+        self.update()
+        return Pointer((self._key_pointer - self._origin) / self._zoom, self._zoom)
 
     def _frame(self, area: QRectF) -> None:
         room = QRectF(self.rect()).adjusted(self._margin, self._margin, -self._margin, -self._margin)

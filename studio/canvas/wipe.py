@@ -4,7 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from studio.canvas.picture import CanvasPicture
-from studio.canvas.tool import ACCENT, Pointer, Tool
+from studio.canvas.tool import Pointer, Tool
+from studio.theme import ACCENT
 
 
 class Wipe(Tool):

@@ -25,7 +25,7 @@ class CatalogChores:
     def __init__(self, window: QWidget, session: Session) -> None:
         self._window, self._session, self._catalog = window, session, session.catalog
         start = session.workers.start
-        self.add_folder = action(window, "Add &Folder…", lambda: start(self._add_folder()), ["Ctrl+I"])
+        self.add_folder = action(window, "Add &Folder…", lambda: start(self._add_folder()), ["Ctrl+I"], "folder-plus")
         self.add_list = action(window, "Add Product &List…", lambda: start(self._add_list()), ["Ctrl+L"])
         self.paste = action(window, "&Paste Photo", lambda: start(self._paste()), ["Ctrl+V"])
         self.find_moved = chore_action(window, session, "Find Mo&ved Photos…", self._find_moved)

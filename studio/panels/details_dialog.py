@@ -5,15 +5,15 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.project.store import Entry, Role
-from studio.panels.controls import check_box, paragraph
+from studio.panels.controls import check_box, paragraph, path_box
 from studio.panels.dialogs import FormDialog, answer
 
 
 async def edit_details(parent: QWidget, entry: Entry) -> dict[str, Any]:
     """The fields of the entry that the user has set; none if they cancel."""
     dialog = FormDialog(parent, "Details", "Save")
-    dialog.form.addRow("File", paragraph(str(entry.path)))
-    dialog.form.addRow("Size", paragraph("{} x {} pixels".format(*entry.size)))
+    dialog.form.addRow("File", path_box(entry.path))
+    dialog.form.addRow("Size", paragraph("{} \N{MULTIPLICATION SIGN} {} pixels".format(*entry.size)))
     texts = {field: QLineEdit(getattr(entry, field)) for field in ("sku", "title", "style")}
     synthetic = check_box("The person is wholly generated", entry.synthetic)
     if entry.role is Role.GARMENT:

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -18,32 +18,59 @@ from PySide6.QtWidgets import (
 
 from core.hub import HubModel
 from core.images import has_image_suffix
+from studio.icons import Ink, icon
+from studio.panels.controls import Scroller
+
+_FRAME = QSize(8, 40)  # that the system puts round a window
 
 
 class FormDialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+    def __init__(self, parent: QWidget, title: str, verb: str = "") -> None:
+        """With no verb, it can only be closed."""
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(460)
-        self.columns, self.form = QHBoxLayout(), QFormLayout(verticalSpacing=9, horizontalSpacing=12)
-        self.columns.setSpacing(18)
+        self._scroller = Scroller()
+        self._scroller.content.setMinimumWidth(460)
+        self._scroller.content.installEventFilter(self)
+        self.columns, self.form = QHBoxLayout(self._scroller.content), QFormLayout(horizontalSpacing=14)
+        self.form.setVerticalSpacing(8)
+        self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.columns.setContentsMargins(20, 18, 10, 0)
+        self.columns.setSpacing(20)
         self.columns.addLayout(self.form)
-        buttons = QDialogButtonBox()
-        self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons, roles = QDialogButtonBox(self), QDialogButtonBox.ButtonRole
+        buttons.setContentsMargins(20, 0, 20, 0)
+        self.confirm = buttons.addButton(verb or "Close", roles.AcceptRole)
         self.confirm.setDefault(True)
-        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        if verb:
+            buttons.addButton("Cancel", roles.RejectRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(18, 18, 18, 14)
-        layout.addLayout(self.columns, 1)
-        layout.addSpacing(6)
+        layout.setContentsMargins(0, 0, 0, 16)
+        layout.setSpacing(14)
+        layout.addWidget(self._scroller, 1)
         layout.addWidget(buttons)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:  # Qt leaves no room for a paragraph that has grown
-            self.setMinimumHeight(max(self.heightForWidth(self.width()), self.minimumSizeHint().height()))
-        return super().event(event)
+    def open(self) -> None:
+        self.resize(0, 0)  # or Qt would limit it to two thirds of the screen
+        self._grow()
+        super().open()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():  # a paragraph may have grown
+            self._grow()
+        return False
+
+    def _grow(self) -> None:
+        """To show all that is in it, as far as the screen has room."""
+        self.ensurePolished()
+        self._scroller.updateGeometry()
+        content, width = self._scroller.content, max(self.width(), self.sizeHint().width())
+        inner = max(content.heightForWidth(width), content.minimumSizeHint().height())
+        height = self.sizeHint().height() - self._scroller.sizeHint().height() + inner
+        room = self.screen().availableSize() - _FRAME
+        self.resize(QSize(width, height).expandedTo(self.size()).boundedTo(room))
 
 
 async def answer(dialog: QDialog) -> int:
@@ -57,13 +84,22 @@ async def answer(dialog: QDialog) -> int:
         dialog.deleteLater()
 
 
+def message_box(parent: QWidget, title: str, heading: str, details: str, picture: str) -> QMessageBox:
+    dialog = QMessageBox(QMessageBox.Icon.NoIcon, title, heading, parent=parent)
+    dialog.setInformativeText(details)
+    dialog.setTextFormat(Qt.TextFormat.PlainText)
+    dialog.setIconPixmap(icon(picture, Ink.Link, 1.5).pixmap(QSize(40, 40), parent.devicePixelRatioF()))
+    return dialog
+
+
 async def allow_download(parent: QWidget, model: HubModel) -> bool:
-    question = f"{model.purpose} needs a download of {model.megabytes} MB."
-    dialog = QMessageBox(QMessageBox.Icon.Question, model.purpose, question, QMessageBox.StandardButton.Cancel, parent)
-    dialog.setInformativeText(
+    details = (
         f"It is {model.repository}, from huggingface.co, under the {model.licence} licence. It is fetched once, "
         "and you can go on working meanwhile. Your photos stay on this computer."
     )
+    question = f"{model.purpose} needs a download of {model.megabytes} MB."
+    dialog = message_box(parent, model.purpose, question, details, "download")
+    dialog.addButton(QMessageBox.StandardButton.Cancel)
     download = dialog.addButton("Download", QMessageBox.ButtonRole.AcceptRole)
     dialog.setDefaultButton(download)
     await answer(dialog)
@@ -71,8 +107,7 @@ async def allow_download(parent: QWidget, model: HubModel) -> bool:
 
 
 async def confirm(parent: QWidget, question: str, details: str, verb: str, refusal: str = "Cancel") -> bool:
-    dialog = QMessageBox(QMessageBox.Icon.Question, "Try-On Studio", f"{question}\n\n{details}", parent=parent)
-    dialog.setTextFormat(Qt.TextFormat.PlainText)
+    dialog = message_box(parent, "Try-On Studio", question, details, "circle-help")
     dialog.setDefaultButton(dialog.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
     agree = dialog.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     await answer(dialog)
@@ -85,35 +120,30 @@ async def replace_corrections(parent: QWidget, count: int) -> bool:
 
 
 async def show_lines(parent: QWidget, title: str, lines: list[str]) -> None:
-    dialog, text = QDialog(parent), QPlainTextEdit("\n".join(lines), readOnly=True)
-    dialog.setWindowTitle(title)
-    dialog.resize(720, 320)
-    buttons = QDialogButtonBox()
-    buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
-    buttons.rejected.connect(dialog.reject)
-    layout = QVBoxLayout(dialog)
-    layout.addWidget(text)
-    layout.addWidget(buttons)
+    dialog, text = FormDialog(parent, title), QPlainTextEdit("\n".join(lines), readOnly=True)
+    text.setAccessibleName(title)
+    text.setMinimumSize(640, 240)
+    dialog.form.addRow(text)
     await answer(dialog)
 
 
 async def choose_files(parent: QWidget, title: str, kind: str, suffixes: tuple[str, ...]) -> list[Path]:
     patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
-    dialog = QFileDialog(parent, title, filter=f"{kind} ({patterns})")
+    dialog = _file_dialog(parent, title, f"{kind} ({patterns})")
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     return await _chosen(dialog)
 
 
 async def choose_folder(parent: QWidget, title: str) -> Path | None:
-    dialog = QFileDialog(parent, title)
+    dialog = _file_dialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     return next(iter(await _chosen(dialog)), None)
 
 
 async def choose_picture_name(parent: QWidget, title: str, stem: str) -> Path | None:
-    dialog = QFileDialog(parent, title, filter="PNG, JPEG or WebP (*.png *.jpg *.jpeg *.webp)")
+    dialog = _file_dialog(parent, title, "PNG, JPEG or WebP (*.png *.jpg *.jpeg *.webp)")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("png")
     dialog.selectFile(f"{stem}.png")
@@ -125,7 +155,7 @@ async def choose_picture_name(parent: QWidget, title: str, stem: str) -> Path | 
 
 async def choose_zip_name(parent: QWidget, title: str, stem: str) -> Path | None:
     """It does not ask about replacing: the export numbers a name that is taken."""
-    dialog = QFileDialog(parent, title, filter="ZIP (*.zip)")
+    dialog = _file_dialog(parent, title, "ZIP (*.zip)")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.selectFile(f"{stem}.zip")
@@ -134,4 +164,13 @@ async def choose_zip_name(parent: QWidget, title: str, stem: str) -> Path | None
 
 
 async def _chosen(dialog: QFileDialog) -> list[Path]:
-    return [Path(name) for name in dialog.selectedFiles()] if await answer(dialog) else []
+    if not await answer(dialog):
+        return []
+    paths = [Path(name) for name in dialog.selectedFiles()]
+    QSettings().setValue("folder", str(paths[0].parent))
+    return paths
+
+
+def _file_dialog(parent: QWidget, title: str, kinds: str = "") -> QFileDialog:
+    """It starts where the last one ended."""
+    return QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))), kinds)

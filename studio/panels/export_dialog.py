@@ -14,6 +14,7 @@ from core.files import safe_stem
 from core.project.results import Result
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
+from studio.empty_state import Note
 from studio.panels.controls import action, button, check_box, label, paragraph, row
 from studio.panels.dialogs import FormDialog, answer, choose_folder, choose_zip_name
 from studio.panels.preset_form import PresetForm
@@ -86,8 +87,8 @@ class ExportDialog(FormDialog):
         return Options(self.presets.preset, self.names.text(), *switches)
 
     def _add_preview(self) -> None:
-        self.canvas, self.caption = Canvas(), label()
-        self.canvas.setMinimumSize(420, 440)
+        self.canvas, self.caption = Canvas(margin=16), label(style="aside")
+        self.canvas.setMinimumSize(400, 340)
         self.caption.setMaximumWidth(350)
         back, forward = (
             button(action(self, text, lambda by=by: self._turn(by), icon=icon), with_text=False)  # type: ignore[misc]
@@ -124,12 +125,12 @@ class ExportDialog(FormDialog):
         small = small_photos(models, options.preset, options.enlarge)
         self._warn(small and f"{small} Their results are left out.")
         name = stem_from(options.template, fields_of(results[self._shown % len(results)], known))
-        size = "   {} x {}".format(*self.canvas.picture.size) if self.canvas.picture else ""
+        size = "   {} \N{MULTIPLICATION SIGN} {}".format(*self.canvas.picture.size) if self.canvas.picture else ""
         self.caption.setText(f"{name}.{options.preset.format}{size}")
 
     def _preview(self) -> None:
         self._asked += 1
-        self.canvas.show_picture(None, "Preparing the preview…" if self._results else "")
+        self.canvas.show_picture(None, Note("Preparing the preview…") if self._results else None)
         self._check()
         if results := self._results:
             self._session.workers.start(self._draw(results[self._shown % len(results)], self._options, self._asked))
@@ -138,16 +139,16 @@ class ExportDialog(FormDialog):
         async with self._previewing:
             if asked != self._asked:
                 return
-            shown: tuple[CanvasPicture | None, str]
+            shown: tuple[CanvasPicture | None, Note | None]
             try:
                 shown = (
                     await self._session.workers.in_background(
                         lambda: CanvasPicture.of(self._exporter.picture(result, options))
                     ),
-                    "",
+                    None,
                 )
             except StudioError as error:
-                shown = None, str(error)
+                shown = None, Note(str(error), icon="image-off")
             if asked == self._asked:
                 self.canvas.show_picture(*shown)
                 self._check()

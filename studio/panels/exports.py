@@ -23,10 +23,18 @@ class Exports:
     def __init__(self, owner: QWidget, session: Session, gallery: Gallery[Result]) -> None:
         self._owner, self._session, self._gallery = owner, session, gallery
         chores = session.chores
-        self.one = action(owner, "&Export…", lambda: session.workers.start(self._export_one()), ["Ctrl+E"])
+        self.one = action(
+            owner, "&Export…", lambda: session.workers.start(self._export_one()), ["Ctrl+E"], tip="Export this result"
+        )
         self.everything = action(owner, "Export A&ll…", lambda: chores.start(self._export_all), ["Ctrl+Shift+E"])
-        self.image_set = action(owner, "Export Image &Set…", lambda: chores.start(self._export_set), ["Ctrl+Shift+S"])
-        self.image_set.setIconText("Export Set…")
+        self.image_set = action(
+            owner,
+            "Export Image &Set…",
+            lambda: chores.start(self._export_set),
+            ["Ctrl+Shift+S"],
+            tip="Export the approved results, sized and named for a shop",
+        )
+        self.image_set.setIconText("Export Set")
         chores.busy_changed.connect(lambda _: self.refresh())
 
     def refresh(self) -> None:

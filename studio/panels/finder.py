@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Generic
 
-import qtawesome
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
 
+from studio.icons import icon
+from studio.panels.controls import set_flag
 from studio.state.picture_list import Item, PictureList
 
 REMOVED = "Removed"
@@ -42,9 +44,12 @@ class Finder(QWidget, Generic[Item]):
         self._button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self._button.setObjectName("filter")
         self._button.setAccessibleName(f"Filter and sort {noun}")
+        self._button.setToolTip("Filter and sort")
+        self._button.setIcon(icon("funnel"))
+        self._button.setIconSize(QSize(20, 16))
         self._button.setMenu(menu)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(4, 0, 4, 0)
+        layout.setContentsMargins(4, 0, 8, 0)
         layout.setSpacing(2)
         layout.addWidget(self.search)
         layout.addWidget(self._button)
@@ -60,7 +65,4 @@ class Finder(QWidget, Generic[Item]):
         )
         listed.refresh()
         self.search.setPlaceholderText(", ".join(filters) or "Search")
-        self._button.setIcon(qtawesome.icon("mdi6.filter" if filters else "mdi6.filter-outline"))
-        self._button.setToolTip("Filter and sort")
-        self._button.setProperty("active", bool(filters))
-        self._button.style().polish(self._button)
+        set_flag(self._button, "active", bool(filters))

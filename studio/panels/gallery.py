@@ -2,38 +2,41 @@
 
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
 from html import escape
 from itertools import groupby
 from typing import Any, Generic
 
-import qtawesome
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPalette, QPen
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
-from studio.canvas.tool import ACCENT
+from studio.empty_state import EmptyState, Note
+from studio.icons import Ink, icon
 from studio.state.picture_list import Index, Item, PictureList
 from studio.state.thumbnails import Thumbnails
+from studio.theme import ACCENT
 
 TILE = QSize(86, 128)
 LARGE_TILE = QSize(218, 304)
+_NO_MATCH = Note("Nothing matches. Clear the search or the filter.", icon="search-x")
+_ROUNDING = 6
+_HAIRLINE = QColor(128, 128, 128, 50)  # round a white photo on a white panel
 _Flag = QItemSelectionModel.SelectionFlag
 
 
 class Badge(Enum):
-    APPROVED = ("check-bold", "#1a9850", "Approved")
-    REJECTED = ("close-thick", "#c62828", "Rejected")
+    APPROVED = ("check", "#1a9850", "Approved")
+    REJECTED = ("x", "#c62828", "Rejected")
     KEPT_ON = ("lock", ACCENT.name(), "Kept on")
-    DOUBTFUL = ("exclamation-thick", "#e08600", "Worth a close look")
+    DOUBTFUL = ("exclamation", "#e08600", "Worth a close look")
     OUT_OF_DATE = ("history", "#8e44ad", "Out of date: a photo has changed")
-    MISSING = ("help", "#c62828", "The file is missing")
+    MISSING = ("question", "#c62828", "The file is missing")
 
 
 class Gallery(QListView, Generic[Item]):
     picked = Signal(int)  # by the user
 
-    def __init__(self, listed: PictureList[Item], thumbnails: Thumbnails, name: str, when_empty: str) -> None:
+    def __init__(self, listed: PictureList[Item], thumbnails: Thumbnails, name: str, when_empty: Note) -> None:
         super().__init__()
         self.listed: PictureList[Item] = listed
         self.tile, self._when_empty = TILE, when_empty
@@ -41,7 +44,11 @@ class Gallery(QListView, Generic[Item]):
         self.details_of: Callable[[Item], list[str]] = lambda item: []
         self._remembered: tuple[list[str], list[str]] = [], []
         self._last_row = -1
+        self._empty_state = EmptyState(self.viewport(), icon_side=32, margin=8)
+        self.setObjectName("gallery")
         self.setModel(listed)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so that the columns never jump
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(name)
         self.setItemDelegate(_Tile(self, thumbnails))
         self.setFlow(QListView.Flow.LeftToRight)
@@ -56,6 +63,9 @@ class Gallery(QListView, Generic[Item]):
         thumbnails.loaded.connect(self.viewport().update)
         listed.refreshing.connect(self._remember_selection)
         listed.refreshed.connect(self._restore_selection)
+        for signal in (listed.refreshed, listed.rowsInserted):
+            signal.connect(self._say_if_empty)
+        self._say_if_empty()
 
     @property
     def selected(self) -> list[Item]:
@@ -64,6 +74,7 @@ class Gallery(QListView, Generic[Item]):
 
     def use_tile(self, tile: QSize) -> None:
         self.tile = tile
+        self._spread()
         self.doItemsLayout()
 
     def mark(self, key: str) -> None:
@@ -79,6 +90,12 @@ class Gallery(QListView, Generic[Item]):
         if count := len(self.listed.items):
             row = self.currentIndex().row()
             self.picked.emit((row + by if row >= 0 else max(self._last_row, 0) + min(by, 0)) % count)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._spread()
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.scrollTo(self.currentIndex())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
@@ -101,17 +118,16 @@ class Gallery(QListView, Generic[Item]):
         QToolTip.showText(event.globalPos(), f"<p style='white-space: pre'>{'<br>'.join(map(escape, lines))}</p>", self)
         return True
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.listed.items:
-            is_filtered = self.listed.search or self.listed.tests or self.listed.shows_removed
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
-                area, flags = (
-                    self.viewport().rect().adjusted(12, 0, -12, 0),
-                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
-                )
-                painter.drawText(area, flags, "Nothing matches." if is_filtered else self._when_empty)
+    def _spread(self) -> None:
+        """Shares the spare width among the columns."""
+        width = self.viewport().width() - 1
+        grid = QSize(max(width // max(width // self.tile.width(), 1), self.tile.width()), self.tile.height())
+        if grid != self.gridSize():
+            self.setGridSize(grid)
+
+    def _say_if_empty(self) -> None:
+        is_filtered = self.listed.search or self.listed.tests or self.listed.shows_removed
+        self._empty_state.say(None if self.listed.rowCount() else _NO_MATCH if is_filtered else self._when_empty)
 
     def _pick(self, index: Index) -> None:
         if self.selectionModel().isSelected(index):
@@ -148,35 +164,51 @@ class _Tile(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item, badge = self._gallery.listed.items[index.row()], self._gallery.badge_of(index.row())
         frame, density = option.rect.adjusted(4, 4, -4, -20), painter.device().devicePixelRatioF()
+        frame.translate((self._gallery.gridSize().width() - option.rect.width()) // 2, 0)
         painter.save()
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        painter.fillRect(frame, option.palette.alternateBase())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(option.palette.alternateBase())
+        painter.drawRoundedRect(frame, _ROUNDING, _ROUNDING)
         if thumbnail := self._thumbnails.of(item, frame.size() * density):
             area = QRect(frame.topLeft(), thumbnail.size() / density)
             area.moveCenter(frame.center())
+            brush = QBrush(thumbnail)
+            brush.setTransform(QTransform(1 / density, 0, 0, 1 / density, area.left(), area.top()))
+            painter.setBrush(brush)
             painter.setOpacity(0.4 if badge in (Badge.REJECTED, Badge.MISSING) else 1)
-            painter.drawPixmap(area, thumbnail)
+            painter.drawRoundedRect(area, _ROUNDING, _ROUNDING)
             painter.setOpacity(1)
-        font = painter.font()
-        font.setPointSizeF(font.pointSizeF() * 0.88)
-        painter.setFont(font)
-        name = painter.fontMetrics().elidedText(
-            " ".join(index.data().split()), Qt.TextElideMode.ElideRight, frame.width()
-        )
-        painter.drawText(QRect(frame.left(), frame.bottom() + 4, frame.width(), 16), Qt.AlignmentFlag.AlignCenter, name)
-        if badge:
-            (icon, colour, _), disc = badge.value, QRect(frame.right() - 21, frame.top() + 4, 18, 18)
-            painter.setPen(QPen(QColor("white"), 1.5))
-            painter.setBrush(QColor(colour))
-            painter.drawEllipse(disc)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            _icon(icon).paint(painter, disc.adjusted(2, 2, -2, -2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(_HAIRLINE)
+        painter.drawRoundedRect(QRectF(frame).adjusted(0.5, 0.5, -0.5, -0.5), _ROUNDING, _ROUNDING)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.setPen(QPen(ACCENT, 3))
-            painter.drawRoundedRect(frame.adjusted(-1, -1, 1, 1), 4, 4)
+            painter.setPen(QPen(ACCENT, 2.5))
+            painter.drawRoundedRect(QRectF(frame).adjusted(-1.75, -1.75, 1.75, 1.75), _ROUNDING + 1, _ROUNDING + 1)
+        _paint_name(painter, option, QRect(frame.left(), frame.bottom() + 5, frame.width(), 16), index.data())
+        if badge:
+            _paint_badge(painter, QRect(frame.right() - 21, frame.top() + 4, 18, 18), badge)
         painter.restore()
 
 
-@cache
-def _icon(name: str) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color="white")
+def _paint_name(painter: QPainter, option: QStyleOptionViewItem, area: QRect, name: str) -> None:
+    font = painter.font()
+    font.setPointSizeF(font.pointSizeF() * 0.85)
+    painter.setFont(font)
+    ink = Ink.Text if option.state & QStyle.StateFlag.State_Selected else Ink.PlaceholderText
+    if option.state & QStyle.StateFlag.State_HasFocus:
+        ink = Ink.HighlightedText
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ACCENT)
+        painter.drawRoundedRect(area.adjusted(-3, 0, 3, 0), 4, 4)
+    painter.setPen(option.palette.color(ink))
+    fitting = painter.fontMetrics().elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, fitting)
+
+
+def _paint_badge(painter: QPainter, disc: QRect, badge: Badge) -> None:
+    picture, colour, _ = badge.value
+    painter.setPen(QPen(QColor("white"), 1.5))
+    painter.setBrush(QColor(colour))
+    painter.drawEllipse(disc)
+    icon(picture, Ink.HighlightedText, 3.25).paint(painter, disc.adjusted(3, 3, -3, -3))

@@ -13,7 +13,7 @@ from studio.canvas.mask_tool import MaskTool
 from studio.canvas.overlay import Overlay
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
-from studio.panels.controls import action, button, row
+from studio.panels.controls import row
 from studio.panels.step import StepPanel
 from studio.panels.tool_strip import ToolStrip
 from studio.panels.verdict import Verdict
@@ -38,13 +38,12 @@ class MaskStep(StepPanel):
         super().__init__(session, canvas)
         self.choice = _Choice(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.tool: MaskTool | None = None  # while this step's mask is on the canvas
-        self._tools = tools
+        self.strip = self._tools = tools
         self._entered_for: object = None
-        self.reset = action(self, "Reset", self._reset, icon="backup-restore")
-        self.reset.setToolTip("Go back to the predicted mask")
         self.verdict = Verdict(session, canvas)
-        self.lay_out(row(self.choice, button(self.reset), self.verdict, None))
+        self.lay_out(row(self.choice, self.verdict, None))
         tools.changed.connect(self._follow_tools)
+        tools.reset_wanted.connect(self._reset)
         tools.operation_chosen.connect(self._operate)
 
     @property
@@ -130,7 +129,8 @@ class MaskStep(StepPanel):
 
 
 class ModelStep(MaskStep):
-    title = "Model mask"
+    title = "Correct Model"
+    tip = "Correct what comes off the model"
 
     def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
         super().__init__(session, canvas, tools)
@@ -183,7 +183,8 @@ class ModelStep(MaskStep):
 
 
 class GarmentStep(MaskStep):
-    title = "Garment cut-out"
+    title = "Correct Garment"
+    tip = "Correct the garment's cut-out"
     role = Role.GARMENT
 
     def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:

@@ -1,8 +1,9 @@
-"""A strip that reports problems without interrupting the work."""
+"""A strip that reports problems and outcomes without interrupting the work."""
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit
 
-from studio.panels.controls import action, button
+from studio.icons import IconLabel, icon
+from studio.panels.controls import action, button, set_flag
 
 _MOST_LINES = 5
 
@@ -12,20 +13,33 @@ class Notice(QFrame):
         super().__init__()
         self.setObjectName("notice")
         self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName("Problems")
+        self.text.setAccessibleName("Messages")
+        self.text.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._icon = IconLabel(icon("info"), 18)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(12, 4, 8, 4)
+        layout.setContentsMargins(16, 4, 12, 4)
+        layout.addWidget(self._icon)
         layout.addWidget(self.text)
         layout.addWidget(button(action(self, "Dismiss", self._dismiss)))
         self.hide()
 
-    def add(self, message: str) -> None:
+    def add(self, message: str, is_problem: bool = True) -> None:
         if message not in self.text.toPlainText():
-            first_line = 0 if self.text.document().isEmpty() else self.text.blockCount()
+            first_line = 0 if self.text.document().isEmpty() else self.text.document().lineCount()
             self.text.appendPlainText(message)
             self.text.verticalScrollBar().setValue(first_line)
-        self.text.setFixedHeight(min(self.text.blockCount(), _MOST_LINES) * self.fontMetrics().lineSpacing() + 14)
+        is_problem |= not self.isHidden() and bool(self.property("problem"))
+        self._icon.show_icon(icon("triangle-alert" if is_problem else "info"))
+        set_flag(self, "problem", is_problem)
+        self._fit()
         self.show()
+
+    def tell(self, news: str) -> None:
+        self.add(news, is_problem=False)
+
+    def _fit(self) -> None:
+        lines = min(self.text.document().lineCount(), _MOST_LINES)
+        self.text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 10)
 
     def _dismiss(self) -> None:
         self.text.clear()

@@ -15,7 +15,8 @@ from core.masks.layers import Layer
 from core.masks.parts import Category
 from core.progress import count_of
 from core.project.store import Entry, Role
-from studio.panels.controls import action, button, label, row
+from studio.empty_state import Note
+from studio.panels.controls import action, label, title_row
 from studio.panels.details_dialog import edit_details
 from studio.panels.dialogs import choose_files, replace_corrections
 from studio.panels.finder import Finder
@@ -25,6 +26,10 @@ from studio.state.doubts import Doubts
 from studio.state.session import Session
 
 LEAST_SURE_FIRST = "Least Sure First"
+_WHEN_EMPTY = {
+    Role.MODEL: Note("Drop model photos here: one person, standing, facing the camera.", icon="user-round"),
+    Role.GARMENT: Note("Drop garment photos here: the garment alone, from the front.", icon="shirt"),
+}
 _Filters = Mapping[str, Callable[[Entry], object] | None]
 
 
@@ -42,7 +47,7 @@ class PhotoPanel(QWidget):
         self._other_role = Role.GARMENT if role is Role.MODEL else Role.MODEL
         self._listed = session.catalog.lists[role]
         self._title = label(style="heading")
-        self.gallery = Gallery(self._listed, session.thumbnails, f"{role}s", f"Drop {role} photos or folders here.")
+        self.gallery = Gallery(self._listed, session.thumbnails, f"{role}s", _WHEN_EMPTY[role])
         self.gallery.badge_of = self._badge
         self.gallery.details_of = lambda entry: [entry.sku, entry.title, entry.path.name]
         self.gallery.picked.connect(self._pick)
@@ -56,13 +61,14 @@ class PhotoPanel(QWidget):
         self.finder = Finder(self._listed, f"{role}s", self._filters(), orders)
         self.menu = QMenu(self)
         self.add = action(self, f"Add {role.title()} Photos…", lambda: session.workers.start(self._add()), icon="plus")
+        self.add.setToolTip(f"Add {role} photos (Ctrl+I adds a folder)")
         self.add.setIconText("Add")
         remove = action(self.gallery, "Remove", self._remove, ["Del"])
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 0, 0)
         layout.setSpacing(4)
-        layout.addWidget(row(self._title, None, button(self.add), margin=4))
+        layout.addWidget(title_row(self._title, self.add))
         layout.addWidget(self.finder)
         layout.addWidget(self.gallery)
         doubts.all_found.connect(self.finder.choices[LEAST_SURE_FIRST].trigger)

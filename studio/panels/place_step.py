@@ -4,28 +4,33 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QActionGroup, QImage
+from PySide6.QtWidgets import QSizePolicy
 
 from core.masks.parts import Category
+from core.project.store import Role
 from studio.canvas.corners import CornerTool
 from studio.canvas.handles import HandleTool
 from studio.canvas.joints import JointTool
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.pins import PinTool
 from studio.canvas.view import Canvas
-from studio.panels.controls import action, button, row
+from studio.empty_state import Note
+from studio.panels.controls import Strip, action, label
 from studio.panels.step import StepPanel
 from studio.state.pair import Pair
 from studio.state.session import Session
 
 TOOLS: dict[type[HandleTool], tuple[str, str, str]] = {
     CornerTool: ("Corners", "C", "vector-square"),
-    JointTool: ("Joints", "J", "human-male"),
-    PinTool: ("Pins", "N", "pin-outline"),
+    JointTool: ("Joints", "J", "person-standing"),
+    PinTool: ("Pins", "N", "pin"),
 }
+_REMEDY = "Brush the area in at Correct Model or Correct Garment, or choose another photo."
 
 
 class PlaceStep(StepPanel):
     title = "Place"
+    tip = "Place the garment on the model"
 
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
@@ -35,21 +40,28 @@ class PlaceStep(StepPanel):
         for kind, (text, key, icon) in TOOLS.items():
             self.tools[kind] = group.addAction(action(self, text, partial(self._use, kind), [key], icon, True))
         self.tools[CornerTool].setChecked(True)
-        self.reset = action(self, "Reset", self._reset, icon="backup-restore")
-        self.reset.setToolTip("Reset all that was done with this tool")
-        self.tuck = action(self, "Tuck In", self._set_tucked, ["T"], checkable=True)
-        self.over = action(self, "Wear Over", self._set_worn_over, ["O"], checkable=True)
-        self.over.setToolTip("Wear it as a jacket, over the top that is on (O)")
-        self.keep_on = action(self, "Keep On", self._set_kept_on, checkable=True)
-        self.keep_on.setToolTip("Keep this garment on while you choose another, to make an outfit")
-        styles = (button(each, "outlined") for each in (self.tuck, self.over, self.keep_on))
-        self.lay_out(row(*map(button, self.tools.values()), button(self.reset, with_text=False), None, *styles))
+        self.reset = action(self, "Reset", self._reset, icon="rotate-ccw", tip="Reset all that was done with this tool")
+        switch = partial(action, self, checkable=True)
+        self.tuck = switch("Tuck In", self._set_tucked, ["T"], "arrow-down-to-line")
+        self.over = switch("Wear Over", self._set_worn_over, ["O"], "layers", tip="Wear it as a jacket, over the top")
+        self.keep_on = switch(
+            "Keep On", self._set_kept_on, icon="lock", tip="Keep it on while you choose another, to make an outfit"
+        )
+        self.strip = Strip()
+        self.strip.add_section("Adjust", *self.tools.values(), self.reset)
+        self.strip.add_section("Wear", self.tuck, self.over, self.keep_on)
+        self.strip.column.addStretch()
+        self._names = label(style="aside")
+        self._names.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.lay_out(self._names)
 
     async def enter(self, photo: CanvasPicture) -> None:
         self._pair = pair = self.session.pair
         for each in (self.tuck, self.over):
             each.setEnabled(pair is not None and pair.category is Category.UPPER)
         self.keep_on.setEnabled(pair is not None)
+        model, garment = map(self.session.chosen, Role)
+        self._names.setText(f"{garment.label} on {model.label}" if model and garment else "")
         if pair:
             self.keep_on.setChecked(pair.garment.digest in self.session.kept_on)
             self.said.emit("Fitting the garment…")
@@ -93,7 +105,7 @@ class PlaceStep(StepPanel):
             self.said.emit(pair.flag if pair.flag and self._kind is CornerTool else self._kind.hint)
 
     def _show_problem(self, problem: str) -> None:
-        self.canvas.show_picture(None, f"{problem}\nBrush the area in at step 1 or 2, or choose another photo.")
+        self.canvas.show_picture(None, Note(f"{problem}\n{_REMEDY}", "Nothing to place", "image-off"))
         self.said.emit("")
 
     def _set_tucked(self) -> None:

@@ -17,8 +17,9 @@ from studio.canvas.preview import Preview
 from studio.canvas.touch_brush import TouchBrush
 from studio.canvas.view import Canvas
 from studio.canvas.wipe import Wipe
-from studio.panels.controls import action, button, row
-from studio.panels.dialogs import show_lines
+from studio.empty_state import Note
+from studio.panels.controls import action, button, label, paragraph, path_box, row
+from studio.panels.dialogs import FormDialog, answer
 from studio.panels.review_strip import ReviewStrip
 from studio.panels.step import StepPanel
 from studio.state.session import Session
@@ -27,12 +28,14 @@ _GARMENT_SIDE = 1600
 
 
 class ResultStep(StepPanel):
-    title = "Result"
+    title = "Review"
+    tip = "Review the result"
+    strip: ReviewStrip
     step_wanted = Signal(int)
 
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__(session, canvas)
-        self.compare = action(self, "Before / After", self._toggle_compare, ["W"], "compare-horizontal", checkable=True)
+        self.compare = action(self, "Before / After", self._toggle_compare, ["W"], "square-split-horizontal", True)
         self.against = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.against.setAccessibleName("Compare with")
         self.against.activated.connect(self._compare_with_choice)
@@ -41,27 +44,30 @@ class ResultStep(StepPanel):
         self.strip.correction_wanted.connect(self._correct)
         self.strip.again_wanted.connect(self._make_again)
         self.strip.details_wanted.connect(lambda: session.workers.start(self._show_details()))
+        self._run = action(self, "Run", session.run, icon="play")
         self._shown = ""  # the key of the result on the canvas
-        self.lay_out(row(button(self.compare), self.against, None))
+        self.lay_out(row(button(self.compare, "outlined"), self.against, None))
         session.touch_ups.repainted.connect(self._show_repainted)
 
     async def enter(self, photo: CanvasPicture) -> None:
         session = self.session
-        if self._is_running:
+        if self.is_running:
             preview = Preview()
             session.runner.stepped.connect(preview.show_step)
             self.canvas.use_tool(preview)
             self.said.emit("The preview is rough. The finished picture has the photo's full detail.")
             await self._show_garment(None)
         elif not await self.show_result(photo) and session.pair:
-            busy = "Another try-on is running. " if session.runner.pair else ""
-            self.canvas.show_picture(None, f"{busy}Press Run to try this garment on this model.")
+            note = Note("This garment has not been tried on this model.", "No result yet", "images", self._run)
+            if session.runner.pair:
+                note = Note("Another try-on is running. Press Run when it is done.", note.title, note.icon)
+            self.canvas.show_picture(None, note)
             self.said.emit("")
 
     @property
     def keeps_canvas(self) -> bool:
         """Whether a result is about to be shown, so that the bare photo would only flash by."""
-        return self.session.result is not None and not self._is_running
+        return self.session.result is not None and not self.is_running
 
     def leave(self) -> None:
         self._shown = ""
@@ -78,7 +84,8 @@ class ResultStep(StepPanel):
         try:
             self.canvas.show_picture(await self._picture(result))
         except StudioError:
-            self.canvas.show_picture(None, f"The file of {result.name} is missing or damaged. Make it again.")
+            problem = f"The file of {result.name} is missing or damaged. Make it again."
+            self.canvas.show_picture(None, Note(problem, "This result cannot be shown", "image-off"))
         self._shown = result.key
         advice = result.flag or "K approves it and R rejects it."
         self.said.emit(f"{advice} Hold Tab to see the original." if before else advice)
@@ -95,7 +102,7 @@ class ResultStep(StepPanel):
         return True
 
     @property
-    def _is_running(self) -> bool:
+    def is_running(self) -> bool:
         running, chosen = self.session.runner.pair, self.session.pair
         return bool(running and chosen and running.placement is chosen.placement)
 
@@ -144,7 +151,7 @@ class ResultStep(StepPanel):
             picture = await session.workers.on_cpu(CanvasPicture.of, pixels)
             self.canvas.use_tool(TouchBrush(strokes, history, source, picture, self.strip.brush_width.value))
             self.history_changed.emit(history)
-            what = "the model's photo as it was" if source is Source.ORIGINAL else "the picture of step 3"
+            what = "the model's photo as it was" if source is Source.ORIGINAL else "the draft that Place shows"
             self.said.emit(f"Drag to bring back {what}.")
         elif self.compare.isChecked() and (other := session.review.known.get(self.against.currentData())):
             name = self.against.currentText().removeprefix("With ").capitalize()
@@ -190,11 +197,16 @@ class ResultStep(StepPanel):
         if result := session.result:
             recipe = await session.workers.on_disk(recipe_of, session.project, result)
             made = datetime.fromisoformat(result.made).replace(tzinfo=UTC).astimezone()
-            paths = [
-                str(entry.path) if (entry := session.catalog.known.get(d)) else "changed since" for d in result.sources
-            ]
-            lines = [f"Made: {made:%Y-%m-%d %H:%M}", f"Model: {paths[0]}", *(f"Garment: {path}" for path in paths[1:])]
-            await show_lines(self, "What made this result", [*lines, *recipe.summary, *filter(None, [result.flag])])
+            dialog = FormDialog(self, "What made this result")
+            dialog.form.addRow("Made", label(f"{made:%Y-%m-%d %H:%M}"))
+            for at, entry in enumerate(map(session.catalog.known.get, result.sources)):
+                dialog.form.addRow("Garment" if at else "Model", path_box(entry.path if entry else "changed since"))
+            if result.flag:
+                dialog.form.addRow(paragraph(result.flag, "warning"))
+            dialog.form.addRow(label("Advanced settings", "heading"))
+            for name, _, value in (line.partition(": ") for line in recipe.summary):
+                dialog.form.addRow(label(name, "aside"), paragraph({"True": "yes", "False": "no"}.get(value, value)))
+            await answer(dialog)
 
 
 def _garment_picture(pixels: Pixels) -> CanvasPicture:

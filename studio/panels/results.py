@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidg
 
 from core.progress import count_of
 from core.project.results import Decision, Result
-from studio.panels.controls import action, button, label, row
+from studio.empty_state import Note
+from studio.panels.controls import action, button, label, row, title_row
 from studio.panels.dialogs import confirm
 from studio.panels.exports import Exports
 from studio.panels.finder import Finder
@@ -17,9 +18,10 @@ from studio.state.session import Session
 
 _DECISIONS = {
     Decision.APPROVED: ("Approve", "K", "check"),
-    Decision.REJECTED: ("Reject", "R", "close"),
+    Decision.REJECTED: ("Reject", "R", "x"),
     Decision.NONE: ("Undecided", "U", ""),
 }
+_WHEN_EMPTY = Note("Try-ons appear here, ready to review and export.", icon="images")
 _BADGES = {Decision.APPROVED: Badge.APPROVED, Decision.REJECTED: Badge.REJECTED}
 
 
@@ -31,7 +33,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._session, self._review, self._listed = session, session.review, session.review.listed
         self._title = label(style="heading")
-        self.gallery = Gallery(self._listed, session.thumbnails, "results", "Results appear here after you press Run.")
+        self.gallery = Gallery(self._listed, session.thumbnails, "results", _WHEN_EMPTY)
         self.gallery.badge_of = self._badge
         self.gallery.details_of = lambda result: [self._review.label(result), result.flag]
         self.gallery.picked.connect(self._open)
@@ -39,7 +41,7 @@ class ResultsPanel(QWidget):
         self.gallery.customContextMenuRequested.connect(self._show_menu)
         self.finder = self._finder()
         self.exports = Exports(self, session, self.gallery)
-        self.grid = action(self, "Results in a &Grid", lambda: None, ["G"], "view-grid-outline", checkable=True)
+        self.grid = action(self, "Results in a &Grid", lambda: None, ["G"], "layout-grid", checkable=True)
         self.grid.setIconText("Grid")
         self.gallery.activated.connect(lambda: self.grid.setChecked(False))
         self.grid.toggled.connect(self._follow_grid)
@@ -84,6 +86,7 @@ class ResultsPanel(QWidget):
 
     def _lay_out(self) -> None:
         self._buttons = QBoxLayout(QBoxLayout.Direction.TopToBottom)
+        self._buttons.setContentsMargins(4, 4, 12, 2)
         self._buttons.setSpacing(6)
         self._buttons.addStretch()
         decide = [self.decisions[Decision.APPROVED], self.decisions[Decision.REJECTED]]
@@ -93,9 +96,9 @@ class ResultsPanel(QWidget):
                 each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             self._buttons.addWidget(row(*buttons))
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 8, 8)
+        layout.setContentsMargins(8, 4, 0, 8)
         layout.setSpacing(4)
-        layout.addWidget(row(self._title, None, button(self.grid), margin=4))
+        layout.addWidget(title_row(self._title, self.grid))
         layout.addWidget(self.finder)
         layout.addWidget(self.gallery, 1)
         layout.addLayout(self._buttons)

@@ -1,36 +1,42 @@
 """The bottom of the window: what to do next, progress, Run and Cancel."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy
 
 from core.engines.interface import Step
 from core.hub import DINO, SAM, HubModel
 from core.project.store import Role
-from studio.panels.controls import action, button, label
+from studio.panels.controls import action, button, label, paragraph
 from studio.panels.engine_chores import EngineChores
 from studio.state.doubts import Doubts
 from studio.state.session import Session
 
 
-class StatusPanel(QWidget):
+class StatusPanel(QFrame):
     queue_wanted = Signal()
 
     def __init__(self, session: Session, doubts: Doubts, engines: EngineChores) -> None:
         super().__init__()
+        self.setObjectName("status")
         self._session = session
         self._activities: dict[str, tuple[str, int, int]] = {}
         self._background = ""
-        self.hint, self.activity = label(), label()
+        self.hint, self.activity = paragraph(), label(style="aside")
+        self.hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedWidth(180)
-        self.cancel = action(self, "Cancel", self._cancel)
-        self.cancel.setToolTip("Cancel (Esc)")
-        self.run = action(self, "Run", session.run, ["Ctrl+Return", "Ctrl+Enter"])
-        self.queue = action(self, "&Queue…", self.queue_wanted.emit, ["Ctrl+Shift+Return", "Ctrl+Shift+Enter"])
+        self.progress.setFixedWidth(120)
+        self.cancel = action(self, "Cancel", self._cancel, tip="Cancel (Esc)")
+        self.run = action(
+            self, "&Run", session.run, ["Ctrl+Return", "Ctrl+Enter"], "play", tip="Try this garment on this model"
+        )
+        keys, tip = ["Ctrl+Shift+Return", "Ctrl+Shift+Enter"], "Try many garments on many models"
+        self.queue = action(self, "&Queue…", self.queue_wanted.emit, keys, "list-plus", tip=tip)
+        self._run_button = button(self.run, "outlined")
         self._cancel_button = button(self.cancel, "outlined")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(16, 8, 12, 10)
+        self._row = layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 6, 12, 6)
         layout.addWidget(self.hint, 1)
         for widget in (
             self.activity,
@@ -39,7 +45,7 @@ class StatusPanel(QWidget):
             offer := button(engines.offer, "outlined"),
             button(engines.advanced),
             button(self.queue, "outlined"),
-            button(self.run, "primary"),
+            self._run_button,
         ):
             layout.addWidget(widget)
         offer.hide()
@@ -58,6 +64,13 @@ class StatusPanel(QWidget):
         session.chores.progressed.connect(lambda *progress: self._report("chore", *progress))
         session.chores.busy_changed.connect(lambda: self._end("chore"))
         self._refresh()
+
+    def add_next(self, next_step: QAction) -> None:
+        self._row.addWidget(button(next_step, "primary"))
+
+    def offer_run(self, is_offered: bool) -> None:
+        """Not while it is the next step, which has a button of its own."""
+        self._run_button.setVisible(is_offered)
 
     def _report_step(self, step: Step) -> None:
         self._report("run", f"Step {step.done} of {step.total}", step.done, step.total)

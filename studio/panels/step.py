@@ -1,4 +1,4 @@
-"""The steps of the job. Each puts its picture and tool on the canvas, and has its own row of controls."""
+"""The steps of the job. Each puts its picture and tool on the canvas, and has its own row of controls and a strip."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -6,11 +6,14 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from core.project.store import Role
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
+from studio.panels.controls import Strip
 from studio.state.session import Session
 
 
 class StepPanel(QWidget):
     title = ""
+    tip = ""
+    strip: Strip
     role = Role.MODEL  # whose photo it shows
     history_changed = Signal(object)  # the History that Undo acts on, or None
     gesture_changed = Signal()  # there may be more, or less, that is not in the history yet
@@ -38,5 +41,5 @@ class StepPanel(QWidget):
 
     def lay_out(self, controls: QWidget) -> None:
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 6, 4, 6)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(controls)

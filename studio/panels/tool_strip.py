@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QFrame, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from core.hub import SAM
 from studio.canvas.brush import Brush
@@ -12,35 +12,36 @@ from studio.canvas.click_select import ClickSelect
 from studio.canvas.fill import Fill
 from studio.canvas.mask_tool import MaskTool, ToolSettings
 from studio.canvas.polygon import Polygon
-from studio.panels.controls import action, add_section, label
+from studio.panels.controls import Strip, action, label, slider
 from studio.panels.dialogs import allow_download
 from studio.state.operations import OPERATIONS, Operation
 from studio.state.session import Session
 
 
-class ToolStrip(QFrame):
+class ToolStrip(Strip):
     wanted = Signal()  # a tool's key or button was pressed
     changed = Signal()  # the tool, or its settings
     operation_chosen = Signal(Operation)
+    reset_wanted = Signal()
 
     def __init__(self, session: Session, owner: QWidget) -> None:
         """The keys belong to `owner`, so that they work while the strip is hidden."""
         super().__init__()
-        self.setObjectName("tools")
         self._session = session
         self.kind: type[MaskTool] = Brush
         self.settings = ToolSettings()
         choice = partial(action, owner, checkable=True)
         self.brush = choice("Brush", lambda: self._pick(Brush, subtracts=False), ["B"], "brush")
         self.eraser = choice("Erase", lambda: self._pick(Brush, subtracts=True), ["E"], "eraser")
-        self.fill = choice("Fill", lambda: self._pick(Fill), ["F"], "format-color-fill")
-        self.polygon = choice("Polygon", lambda: self._pick(Polygon), ["P"], "vector-polygon")
-        self.select = choice("Select", self._ask_for_select, ["S"], "cursor-default-click-outline")
-        self.add = choice("Add", lambda: self._pick(subtracts=False), icon="plus-circle-outline")
-        self.subtract = choice("Subtract", lambda: self._pick(subtracts=True), icon="minus-circle-outline")
-        self.select.setToolTip("Click to select a whole thing (S)")
-        self.add.setToolTip("The tool adds to the mask (X swaps)")
-        self.subtract.setToolTip("The tool takes away from the mask (X swaps)")
+        self.fill = choice("Fill", lambda: self._pick(Fill), ["F"], "paint-bucket", tip="Fill an area of one colour")
+        self.polygon = choice("Polygon", lambda: self._pick(Polygon), ["P"], "pentagon", tip="Click round a shape")
+        self.select = choice("Select", self._ask_for_select, ["S"], "mouse-pointer-click", tip="Click a whole thing")
+        self.add = choice(
+            "Add", lambda: self._pick(subtracts=False), icon="circle-plus", tip="The tool adds to the mask (X swaps)"
+        )
+        self.subtract = choice(
+            "Subtract", lambda: self._pick(subtracts=True), icon="circle-minus", tip="The tool takes away (X swaps)"
+        )
         self.tools = [self.brush, self.eraser, self.fill, self.polygon, self.select]
         for group in (self.tools, (self.add, self.subtract)):
             exclusive = QActionGroup(self)
@@ -52,32 +53,22 @@ class ToolStrip(QFrame):
             action(owner, "More Size or Tolerance", lambda: self._nudge(1), ["]"]),
         ]
         self.operations = {operation.text: self._action_for(operation) for operation in OPERATIONS}
+        self.reset = action(self, "Reset", self.reset_wanted.emit, icon="rotate-ccw", tip="Go back to the prediction")
         self._sliders = {
             "width": self._slider("width", "Brush size", 200),
             "tolerance": self._slider("tolerance", "How far a colour may differ and still be filled", 40),
         }
         self._slider_name = label(style="caption")
-        self._lay_out()
+        self.add_section("Tools", *self.tools)
+        self.add_section("Mode", self.add, self.subtract, self._slider_name, *self._sliders.values())
+        self.add_section("Whole mask", *self.operations.values(), self.reset)
+        self.column.addStretch()
         self._show_settings()
         session.selector.gave_up.connect(self._leave_select)
 
-    def _lay_out(self) -> None:
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 8, 8, 8)
-        layout.setSpacing(1)
-        sections: list[list[QAction | QWidget]] = [
-            [*self.tools],
-            [self.add, self.subtract, self._slider_name, *self._sliders.values()],
-            [*self.operations.values()],
-        ]
-        for section in sections:
-            add_section(layout, section)
-        layout.addStretch()
-
     def _action_for(self, operation: Operation) -> QAction:
-        made = action(self, operation.text, lambda: self.operation_chosen.emit(operation), icon=operation.icon)
-        made.setToolTip(operation.tip)
-        return made
+        chosen = partial(self.operation_chosen.emit, operation)
+        return action(self, operation.text, chosen, icon=operation.icon, tip=operation.tip)
 
     def _slider(self, setting: str, tip: str, most: int) -> QSlider:
         def store(value: int) -> None:
@@ -85,13 +76,9 @@ class ToolStrip(QFrame):
             self._show_settings()
             self.changed.emit()
 
-        slider = QSlider(Qt.Orientation.Horizontal)
-        slider.setRange(1, most)
-        slider.setValue(getattr(self.settings, setting))
-        slider.setToolTip(f"{tip} ([ and ])")
-        slider.setAccessibleName(tip)
-        slider.valueChanged.connect(store)
-        return slider
+        made = slider(f"{tip} ([ and ])", 1, most, getattr(self.settings, setting))
+        made.valueChanged.connect(store)
+        return made
 
     @property
     def _slider_in_use(self) -> QSlider:
@@ -133,7 +120,7 @@ class ToolStrip(QFrame):
         {Brush: brush, Fill: self.fill, Polygon: self.polygon, ClickSelect: self.select}[self.kind].setChecked(True)
         (self.subtract if subtracts else self.add).setChecked(True)
         self._slider_name.setText(f"{'Tolerance' if self.kind is Fill else 'Size'} {self._slider_in_use.value()}")
-        for slider in self._sliders.values():
-            slider.setVisible(slider is self._slider_in_use)
+        for each in self._sliders.values():
+            each.setVisible(each is self._slider_in_use)
         for widget in (self._slider_name, self._slider_in_use):
             widget.setEnabled(self.kind in (Brush, Fill))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from core.masks.layers import DOUBTFUL, Layer
 from core.masks.parts import Category
 from studio.canvas.view import Canvas
-from studio.panels.controls import action, button, label
+from studio.panels.controls import action, button, label, set_flag
 from studio.state.edits import EditableMask
 from studio.state.open_photo import OpenPhoto
 from studio.state.session import Session
@@ -16,12 +16,13 @@ class Verdict(QWidget):
         super().__init__()
         self._session, self._canvas = session, canvas
         self._subject: tuple[OpenPhoto, EditableMask, Layer, Category] | None = None
-        self.approve = action(self, "Approve", self._toggle, ["K"], "check", checkable=True)
-        self.approve.setToolTip("This mask is right: keep it, and let the studio learn from it (K)")
+        tip = "This mask is right: keep it, and let the studio learn from it"
+        self.approve = action(self, "Approve Mask", self._toggle, ["K"], "check", checkable=True, tip=tip)
         self.confidence = label(style="confidence")
+        self.confidence.setMinimumWidth(1)  # it gives way on a narrow screen
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(button(self.approve))
+        layout.addWidget(button(self.approve, "outlined"))
         layout.addWidget(self.confidence)
         session.approvals.changed.connect(self.refresh)
         self.refresh()
@@ -44,8 +45,7 @@ class Verdict(QWidget):
         self.approve.setEnabled(self._subject is not None)
         self.approve.setChecked(is_approved)
         self.confidence.setText(text)
-        self.confidence.setProperty("doubtful", is_doubtful)
-        self.confidence.style().polish(self.confidence)
+        set_flag(self.confidence, "doubtful", is_doubtful)
 
     def _toggle(self) -> None:
         if self._subject:

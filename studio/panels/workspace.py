@@ -5,7 +5,8 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from core.images import Photo
 from core.project.store import Role
@@ -13,7 +14,8 @@ from studio.canvas.mask_tool import MaskTool
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.tool import Tool
 from studio.canvas.view import Canvas
-from studio.panels.controls import action, button, row
+from studio.empty_state import Note
+from studio.panels.controls import action, button
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
 from studio.panels.place_step import PlaceStep
 from studio.panels.result_step import ResultStep
@@ -22,78 +24,101 @@ from studio.panels.tool_strip import ToolStrip
 from studio.state.history import History
 from studio.state.session import Session
 
+_HOW_TO_ADD = "Drop photos or folders on this window.\nThey are sorted into models and garments, and never changed."
+
 
 class Workspace(QWidget):
     said = Signal(str)
+    step_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, add_folder: QAction) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._add_folder = session, add_folder
         self._showing: asyncio.Task[None] | None = None
         self._pictures: WeakKeyDictionary[Photo, CanvasPicture] = WeakKeyDictionary()
         self._behind = False
         self._history: History | None = None
         self.canvas = canvas = Canvas()
         self.tools = ToolStrip(session, self)
+        self.result_step = ResultStep(session, canvas)
         self.steps: list[StepPanel] = [
             *(kind(session, canvas, self.tools) for kind in (ModelStep, GarmentStep)),
             PlaceStep(session, canvas),
-            result_step := ResultStep(session, canvas),
+            self.result_step,
         ]
-        self._review_strip = result_step.strip
         self._undid_project_step = False
-        self.tabs, self._controls = QTabBar(drawBase=False), QStackedWidget()
+        self._controls, self._strips = QStackedWidget(), QStackedWidget()
+        self.step_actions: dict[type[StepPanel], QAction] = {}
         for number, step in enumerate(self.steps, 1):
-            self.tabs.setTabToolTip(self.tabs.addTab(f"{number}  {step.title}"), f"{step.title} ({number})")
             self._controls.addWidget(step)
+            self._strips.addWidget(step.strip)
             step.said.connect(self.said)
             step.history_changed.connect(self._use_history)
             step.gesture_changed.connect(self._enable_actions)
-            step.wanted.connect(partial(self.tabs.setCurrentIndex, number - 1))
-            action(self, step.title, partial(self.go_to, type(step)), [str(number)])
+            step.wanted.connect(partial(self._controls.setCurrentWidget, step))
+            go = partial(self.go_to, type(step))
+            self.step_actions[type(step)] = action(self, step.title, go, [str(number)], tip=step.tip)
         self.addActions([tool for step in self.steps if isinstance(step, PlaceStep) for tool in step.tools.values()])
-        self.undo = action(self, "&Undo", self._undo, ["Ctrl+Z"], "undo")
-        self.redo = action(self, "&Redo", self._redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo")
+        self.undo = action(self, "&Undo", self._undo, ["Ctrl+Z"], "undo-2")
+        self.redo = action(self, "&Redo", self._redo, ["Ctrl+Shift+Z", "Ctrl+Y"], "redo-2")
         self._on_clicks = [
             action(self, "Finish", canvas.finish_gesture, ["Return", "Enter"]),
             action(self, "Take Back a Click", self._undo, ["Backspace"]),
         ]
         self.zooms = [
-            action(self, "Zoom &In", lambda: canvas.zoom_by(1.4), ["Ctrl++", "Ctrl+="], "magnify-plus-outline"),
-            action(self, "Zoom &Out", lambda: canvas.zoom_by(1 / 1.4), ["Ctrl+-"], "magnify-minus-outline"),
-            action(self, "&Fit", canvas.fit, ["Ctrl+0"], "fit-to-screen-outline"),
+            action(self, "Zoom &In", lambda: canvas.zoom_by(1.4), ["Ctrl++", "Ctrl+="], "zoom-in"),
+            action(self, "Zoom &Out", lambda: canvas.zoom_by(1 / 1.4), ["Ctrl+-"], "zoom-out"),
+            action(self, "&Fit", canvas.fit, ["Ctrl+0"], "scan"),
             action(self, "&Actual Size", canvas.actual_size, ["Ctrl+1"]),
         ]
-        shared = (button(each, with_text=False) for each in (self.undo, self.redo, *self.zooms[:3]))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.tabs)
-        layout.addWidget(row(self._controls, *shared))
-        beside = QHBoxLayout()
-        beside.addWidget(self.tools)
-        beside.addWidget(self._review_strip)
-        beside.addWidget(canvas, 1)
-        layout.addLayout(beside, 1)
+        self._lay_out()
         self.tools.wanted.connect(self._back_to_masks)
-        self.tabs.currentChanged.connect(self._refresh)
-        self.tabs.currentChanged.connect(lambda: canvas.setFocus())
+        for follow in (self._refresh, lambda: canvas.setFocus(), self.step_changed):
+            self._controls.currentChanged.connect(follow)
         session.changed.connect(self._refresh_when_free)
         canvas.released.connect(self._catch_up)
         session.runner.started.connect(lambda: self.go_to(ResultStep))
         session.runner.ended.connect(self._after_run)
-        result_step.step_wanted.connect(self.tabs.setCurrentIndex)
+        self.result_step.step_wanted.connect(self._controls.setCurrentIndex)
         session.history.changed.connect(self._enable_actions)
         self._refresh()
 
     @property
     def step(self) -> StepPanel:
-        return self.steps[self.tabs.currentIndex()]
+        return self.steps[self._controls.currentIndex()]
+
+    @property
+    def lacking(self) -> list[Role]:
+        """The lists that are empty, of those that this step needs."""
+        return [role for role in self._needed if not self._session.chosen(role)]
 
     def go_to(self, kind: type[StepPanel]) -> None:
         if isinstance(self.step, kind) and not self.step.is_up_to_date:
             self._refresh()
-        self.tabs.setCurrentIndex([type(step) for step in self.steps].index(kind))
+        self._controls.setCurrentIndex([type(step) for step in self.steps].index(kind))
+
+    @property
+    def _needed(self) -> list[Role]:
+        return [self.step.role] if isinstance(self.step, MaskStep) else list(Role)
+
+    def _lay_out(self) -> None:
+        self._above = above = QFrame()
+        above.setObjectName("controls")
+        controls = QHBoxLayout(above)
+        controls.setContentsMargins(12, 6, 6, 6)
+        controls.setSpacing(0)
+        controls.addWidget(self._controls, 1)
+        for each in (self.undo, self.redo, *self.zooms[:3]):
+            controls.addWidget(button(each, with_text=False))
+        self._strips.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        beside = QHBoxLayout()
+        beside.addWidget(self._strips)
+        beside.addWidget(self.canvas, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(above)
+        layout.addLayout(beside, 1)
 
     def _refresh_when_free(self) -> None:
         """The other photo may finish loading in the middle of a gesture."""
@@ -156,7 +181,7 @@ class Workspace(QWidget):
         self.redo.setEnabled(not (tool.has_clicks or is_working) and bool(redoing and redoing.undone))
         for each in self._on_clicks:
             each.setEnabled(tool.has_clicks)
-        for each in self.tools.operations.values():
+        for each in (*self.tools.operations.values(), self.tools.reset):
             each.setEnabled(isinstance(tool, MaskTool))
 
     def _refresh(self) -> None:
@@ -167,20 +192,26 @@ class Workspace(QWidget):
         for step in self.steps:
             step.leave()
         self._use_history(None)
-        self._controls.setCurrentWidget(self.step)
-        self.tools.setVisible(isinstance(self.step, MaskStep))
-        self._review_strip.setVisible(isinstance(self.step, ResultStep))
+        self._strips.setCurrentWidget(self.step.strip)
+        for controls in (self._above, self._strips):
+            controls.setVisible(not self.lacking or (self.step is self.result_step and bool(self._session.result)))
         self._showing = self._session.workers.start(self._show(self.step))
+
+    def _obstacle(self) -> Note | None:
+        if lacking := self.lacking:
+            is_new = not any(map(self._session.chosen, Role))
+            title = "Start with your photos" if is_new else f"Add a {lacking[0]} photo"
+            return Note(_HOW_TO_ADD, title, "images", self._add_folder)
+        problem = next(filter(None, map(self._session.problems.get, self._needed)), "")
+        return Note(problem, "This photo cannot be opened", "image-off") if problem else None
 
     async def _show(self, step: StepPanel) -> None:
         session = self._session
-        for role in [step.role] if isinstance(step, MaskStep) else Role:
-            problem = session.problems.get(role) if session.chosen(role) else f"Add a {role} photo to go on."
-            if problem:
-                if not (isinstance(step, ResultStep) and await step.show_result(None)):
-                    self.canvas.show_picture(None, problem)
-                    self.said.emit("")
-                return
+        if note := self._obstacle():
+            if not (isinstance(step, ResultStep) and await step.show_result(None)):
+                self.canvas.show_picture(None, note)
+                self.said.emit("")
+            return
         self.said.emit("Finding the clothes…")
         if (photo := session.photos.get(step.role)) is None:
             return

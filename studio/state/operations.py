@@ -28,19 +28,17 @@ def _snap(pixels: Pixels, mask: Mask) -> Mask:
 OPERATIONS = (
     Operation(
         "Grow",
-        "arrow-expand-all",
+        "expand",
         "Move the whole outline out a little",
         lambda _, mask: grow_by(mask, step_for(size_of(mask))),
     ),
     Operation(
         "Shrink",
-        "arrow-collapse-all",
+        "shrink",
         "Move the whole outline in a little",
         lambda _, mask: grow_by(mask, -step_for(size_of(mask))),
     ),
-    Operation(
-        "Fill Holes", "circle-slice-8", "Fill every gap that the mask encloses", lambda _, mask: fill_holes(mask)
-    ),
-    Operation("Remove Specks", "broom", "Remove small stray patches", lambda _, mask: remove_specks(mask)),
+    Operation("Fill Holes", "circle-dot", "Fill every gap that the mask encloses", lambda _, mask: fill_holes(mask)),
+    Operation("Remove Specks", "brush-cleaning", "Remove small stray patches", lambda _, mask: remove_specks(mask)),
     Operation("Snap to Edges", "magnet", "Move the outline to the photo's own edges nearby", _snap),
 )

@@ -22,9 +22,9 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def play(qapp, tmp_path, monkeypatch):
     """Runs a coroutine on the studio's event loop, with its settings and data in a scratch folder."""
-    set_up(qapp)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    set_up(qapp)
     monkeypatch.setattr("studio.places.sample_project", lambda: tmp_path / "Sample catalog")
     monkeypatch.setattr("studio.places.own_presets", lambda: tmp_path / "presets.json")
     monkeypatch.setattr("studio.state.doubts.QUIET_SECONDS", 1e6)  # or every test would predict every sample
@@ -132,6 +132,7 @@ def studio(qtbot, until):
     async def opened(folder):
         running = asyncio.ensure_future(show_projects(folder))
         window = await until(lambda: next(filter(is_shown_window, QApplication.topLevelWidgets()), None))
+        window.resize(1340, 720)  # the offscreen platform has a small screen
         user = User(window, qtbot, until)
         try:
             await user.settle()

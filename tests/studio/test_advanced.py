@@ -57,7 +57,7 @@ def test_sdxl_is_offered_only_with_a_gpu_and_downloads_only_when_asked(play, stu
             for reply in ("Cancel", "Download") * has_gpu:
                 assert (asked, user.session.settings.backbone) == ([], "compact")
                 user.click(offer)
-                assert "GB, under the licence openrail++" in (await user.dialog(QMessageBox)).text()
+                assert "GB, under the licence openrail++" in (await user.dialog(QMessageBox)).informativeText()
                 await user.reply(reply)
         async with studio(None) as user:
             assert user.session.settings.backbone == ("sdxl" if has_gpu else "compact")

@@ -29,7 +29,7 @@ def test_an_approval_is_saved_and_lasts_until_the_mask_changes(play, studio):
             assert (verdict.approve.isChecked(), verdict.confidence.text()) == (False, "Corrected")
             assert user.session.project.approvals() == []
             await user.press("Ctrl+Z")
-            user.click(user.window.workspace.step.reset)
+            user.click(user.window.workspace.tools.reset)
             assert verdict.confidence.text().endswith("% sure")
 
     play(job())

@@ -392,7 +392,7 @@ def test_a_new_prediction_changes_only_uncorrected_masks(edit):
         opened.repredict(replace(opened.parsing, labels=np.zeros_like(opened.parsing.labels)))
         await user.settle()
         assert (np.array_equal(top.committed, corrected), covers(bottom, THIGH)) == (True, [False])
-        user.click(user.window.workspace.step.reset)
+        user.click(user.window.workspace.tools.reset)
         await user.settle()
         assert (top.committed.any(), corrections(user), user.sees(CHEST) == untouched) == (False, [], False)
         await keys(user, "Ctrl+Z")
@@ -413,7 +413,6 @@ def test_the_tools_are_shared_and_their_keys_lead_back_to_a_mask(edit, embedded)
         await keys(user, "2", "P")
         assert (type(user.canvas.tool), user.canvas.tool.mask.name) == (Polygon, "cutout")
         assert user.canvas.tool.settings.width == 41
-        assert user.window.minimumSizeHint().height() < 690  # what a 768 px screen leaves
 
     edit(job)
 

@@ -199,7 +199,7 @@ def test_dropped_photos_are_sorted_and_bad_ones_named(play, studio, sample, tmp_
             assert isinstance(user.canvas.tool, CornerTool)
         (tmp_path / "mixed" / "tan-in-black-dress.jpg").unlink()
         async with studio(tmp_path / "project") as user:
-            assert "tan-in-black-dress.jpg is no longer there" in user.canvas.note
+            assert "tan-in-black-dress.jpg is no longer there" in user.canvas.note.text
             await user.drop(user.window, sample("tan-in-black-dress"))
             assert user.window.status.run.isEnabled()
             with pytest.raises(StudioError, match="open in another window"):
