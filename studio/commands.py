@@ -1,6 +1,7 @@
 """What the try-on commands do."""
 
 import sys
+from contextlib import closing
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -16,8 +17,11 @@ from core.engines.interface import Step
 from core.engines.recipe import recipe_for
 from core.export.marking import is_marked_with, mark
 from core.files import refuse_overwriting, sweep_partial_files
+from core.fit.draft import draft_outfit
 from core.images import check_image_name, find_photos, save_image
+from core.overlap import ahead
 from core.pipeline import run_to_end, try_on
+from core.request import Request
 from core.settings import EngineName, Settings
 from studio.console import do_all, progress, warn
 
@@ -39,17 +43,25 @@ def run_cases(listed: CaseList, settings: Settings, folder: Path) -> None:
     offer_download(settings)
     reader = CaseReader(warn)
 
-    def write(case: Case, out: Path) -> None:
-        key = reader.key(case, settings)
-        if not is_marked_with(out, key):  # else an earlier run made this very picture
-            save_image(out, run_to_end(try_on(reader.request(case, settings))), mark(key))
+    def prepare(out: Path) -> tuple[Request, str] | None:
+        """None if an earlier run made this very picture."""
+        if is_marked_with(out, key := reader.key(jobs[out], settings)):
+            return None
+        draft_outfit(request := reader.request(jobs[out], settings))  # `try_on` finds it made
+        return request, key
+
+    def write(out: Path) -> None:
+        if work := next(prepared).result():
+            request, key = work
+            save_image(out, run_to_end(try_on(request)), mark(key))
         typer.echo(out)
 
     # A model's cases run together, so that the work on its photo is done once.
     jobs = {folder / f"{name}.png": case for name, case in sorted(listed.cases.items(), key=lambda item: item[1].model)}
     refuse_overwriting(jobs, (path for case in jobs.values() for path in case.files))
     sweep_partial_files(folder)
-    do_all({f"{out.name} was not made": partial(write, case, out) for out, case in jobs.items()}, listed.problems)
+    with closing(ahead(prepare, jobs)) as prepared:
+        do_all({f"{out.name} was not made": partial(write, out) for out in jobs}, listed.problems)
 
 
 def sample_cases() -> CaseList:

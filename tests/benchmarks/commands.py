@@ -41,15 +41,15 @@ def time_runs(bench):
 
 
 def time_batches(bench):
-    def seconds(pairs):
+    def batch(pairs):
         cases = bench.new_folder() / "cases.csv"
         cases.write_text("\n".join(["model,garment", *('"{}","{}"'.format(*pair) for pair in pairs)]), encoding="utf-8")
-        return _tryon(bench, "batch", cases, "-o", cases.parent, "--engine", "instant")[0]
+        return _tryon(bench, "batch", cases, "-o", cases.parent, "--engine", "instant")
 
     for size in _sizes(bench):
         models, garments = _photos(bench, size)
         bench.tables.add(
-            _TABLE, "`tryon batch --engine instant`, one picture", size, one := seconds([(models[0], garments[0])])
+            _TABLE, "`tryon batch --engine instant`, one picture", size, one := batch([(models[0], garments[0])])[0]
         )
         batches = {
             "`tryon batch --engine instant`, each picture": list(
@@ -59,7 +59,9 @@ def time_batches(bench):
         }
         for row, pairs in batches.items():
             if pairs:
-                bench.tables.add(_TABLE, row, size, (seconds(pairs) - one) / (len(pairs) - 1))
+                seconds, memory = batch(pairs)
+                bench.tables.add(_TABLE, row, size, (seconds - one) / (len(pairs) - 1))
+        bench.tables.add(_TABLE, "`tryon batch`, peak memory", size, memory)
 
 
 def time_the_rest(bench):
