@@ -2,29 +2,32 @@
 
 import io
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import cv2
 import numpy as np
 import pi_heif
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin, UnidentifiedImageError
 
-from core.arrays import Mask, Pixels, Size, size_of, size_within
+from core.arrays import Mask, Pixels, Size, shrink, size_of, size_within
 from core.errors import StudioError
 from core.files import replacing
 
 MAX_MEGAPIXELS = 200
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif")
 _READ_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-_WRITE_OPTIONS: dict[str, dict[str, Any]] = {
-    ".png": {"format": "PNG", "compress_level": 1},
+_LOSSY_OPTIONS: dict[str, dict[str, Any]] = {
     ".jpg": {"format": "JPEG", "quality": 93, "subsampling": 0},
     ".jpeg": {"format": "JPEG", "quality": 93, "subsampling": 0},
     ".webp": {"format": "WEBP", "quality": 93},
 }
+_WRITTEN_SUFFIXES = (".png", *_LOSSY_OPTIONS)
+_PNG_HEADER = 33  # bytes of the signature and the IHDR chunk
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 
 pi_heif.register_heif_opener()
@@ -48,23 +51,18 @@ class Photo:
 def load_photo(path: Path, max_side: int | None = None) -> Photo:
     """Read a photo, or a copy no longer than `max_side`, which decodes faster."""
     with _opened(path) as file:
-        if max_side:
-            file.draft(None, size_within(file.size, max_side))
-        file.load()
-        ImageOps.exif_transpose(file, in_place=True)
-        image = _eight_bit(file)
-        alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
-        image = _in_srgb(image, file.info.get("icc_profile") or b"")
-        # A few stray see-through pixels do not make a cut-out.
-        if alpha is not None and sum(alpha.histogram()[:128]) > 0.002 * alpha.width * alpha.height:
-            image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-        else:
-            alpha = None
+        image, alpha = _decoded(file, max_side)
         if max_side:
             size = size_within(image.size, max_side)
             image = image.resize(size, reducing_gap=2)
             alpha = alpha and alpha.resize(size, reducing_gap=2)
         return Photo(path.name, _array(image), None if alpha is None else np.asarray(alpha))
+
+
+def load_roughly(path: Path, max_side: int) -> Pixels:
+    """A small copy that is only to be looked at, with the quickest resampling that does not alias."""
+    with _opened(path) as file:
+        return shrink(_array(_decoded(file, max_side)[0]), max_side)
 
 
 def photo_size(path: Path) -> Size:
@@ -129,13 +127,13 @@ def check_mask_size(subject: str, size: Size, photo_size: Size) -> None:
 
 
 def has_image_suffix(path: Path) -> bool:
-    return path.suffix.lower() in _WRITE_OPTIONS
+    return path.suffix.lower() in _WRITTEN_SUFFIXES
 
 
 def check_image_name(path: Path) -> None:
     """Refuse a name that `save_image` cannot write, before the work of making the picture."""
     if not has_image_suffix(path):
-        raise StudioError(f"{path.name} cannot be written: its name must end in {', '.join(_WRITE_OPTIONS)}.")
+        raise StudioError(f"{path.name} cannot be written: its name must end in {', '.join(_WRITTEN_SUFFIXES)}.")
 
 
 def save_image(path: Path, pixels: Pixels | Mask, xmp: bytes = b"") -> None:
@@ -146,24 +144,26 @@ def save_image(path: Path, pixels: Pixels | Mask, xmp: bytes = b"") -> None:
 
 
 def encode_image(file: BinaryIO, suffix: str, pixels: Pixels | Mask, xmp: bytes = b"", **options: Any) -> None:
-    if xmp:
-        chunks = PngImagePlugin.PngInfo()  # PNG's writer ignores `xmp`
-        chunks.add_itxt("XML:com.adobe.xmp", xmp.decode())
-        options |= {"xmp": xmp, "pnginfo": chunks}
+    """`options` are Pillow's, for the lossy formats."""
     profile = _SRGB.tobytes() if pixels.ndim == 3 else None
-    Image.fromarray(pixels).save(file, icc_profile=profile, **_WRITE_OPTIONS[suffix] | options)
+    if suffix == ".png":
+        _encode_png(file, pixels, profile, xmp)
+    else:
+        Image.fromarray(pixels).save(file, icc_profile=profile, xmp=xmp, **_LOSSY_OPTIONS[suffix] | options)
 
 
-def find_photos(paths: Iterable[Path], suffixes: tuple[str, ...] = PHOTO_SUFFIXES) -> Iterator[Path]:
+def find_photos(paths: Iterable[Path]) -> Iterator[Path]:
     """The given files, and the photos at any depth below the given folders, less hidden ones."""
     for path in paths:
-        if not path.is_dir():
-            yield path
-            continue
-        for folder, subfolders, names in os.walk(path):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            wanted = (name for name in sorted(names) if name.lower().endswith(suffixes) and not name.startswith("."))
-            yield from (Path(folder, name) for name in wanted)
+        for files in photos_by_folder(path) if path.is_dir() else [[path]]:
+            yield from files
+
+
+def photos_by_folder(top: Path, suffixes: tuple[str, ...] = PHOTO_SUFFIXES) -> Iterator[list[Path]]:
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        if wanted := [name for name in sorted(names) if name.lower().endswith(suffixes) and not name.startswith(".")]:
+            yield list(map(Path(folder).joinpath, wanted))
 
 
 @contextmanager
@@ -181,6 +181,33 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         reason = getattr(error, "strerror", None)
         cause = f"cannot be read: {reason}" if reason else "is damaged or was only partly copied"
         raise StudioError(f"{path.name} {cause}.") from error
+
+
+def _encode_png(file: BinaryIO, pixels: Pixels | Mask, profile: bytes | None, xmp: bytes) -> None:
+    """By OpenCV, in half the time of Pillow, which tries every filter on every row. XMP must be in an iTXt chunk."""
+    options = cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP
+    _, encoded = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if profile else pixels, options)
+    file.write(encoded[:_PNG_HEADER].data)
+    if profile:
+        PngImagePlugin.putchunk(file, b"iCCP", b"sRGB\0\0", zlib.compress(profile))
+    if xmp:
+        PngImagePlugin.putchunk(file, b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0", xmp)
+    file.write(encoded[_PNG_HEADER:].data)
+
+
+def _decoded(file: Image.Image, least_side: int | None) -> tuple[Image.Image, Image.Image | None]:
+    """Upright, in sRGB and on white, and its opacity. A JPEG is decoded as coarsely as `least_side` allows."""
+    if least_side:
+        file.draft(None, size_within(file.size, least_side))
+    file.load()
+    ImageOps.exif_transpose(file, in_place=True)
+    image = _eight_bit(file)
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    image = _in_srgb(image, file.info.get("icc_profile") or b"")
+    # A few stray see-through pixels do not make a cut-out.
+    if alpha is None or sum(alpha.histogram()[:128]) <= 0.002 * alpha.width * alpha.height:
+        return image, None
+    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha), alpha
 
 
 def _array(image: Image.Image) -> Pixels | Mask:

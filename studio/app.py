@@ -6,8 +6,10 @@ import os
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
@@ -15,7 +17,9 @@ from core.catalog.importing import add_samples
 from core.errors import StudioError
 from core.project.store import DATABASE, Project
 from studio import places
+from studio.stalls import prevent_stalls, sweep_everything
 from studio.state.session import Session
+from studio.state.workers import UNEXPECTED
 from studio.theme import apply_theme
 from studio.window import Window
 
@@ -25,6 +29,8 @@ def run_studio(folder: Path | None) -> None:
         raise StudioError("There is no screen to open the window on: see `tryon --help` for commands that need none.")
     log = RotatingFileHandler(places.log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
     logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s %(message)s")
+    sys.excepthook = report_fault
+    prevent_stalls()
     application = QApplication(sys.argv[:1])
     set_up(application)
     with QEventLoop(application) as loop:
@@ -32,9 +38,21 @@ def run_studio(folder: Path | None) -> None:
         loop.run_until_complete(show_projects(folder))
 
 
+def report_fault(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    """One that a click or a key ran into. Those of background jobs are reported by `Workers`."""
+    logging.getLogger(__name__).error("An action failed.", exc_info=(kind, error, traceback))
+    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, Window) and each.isVisible()]
+    for window in windows:
+        window.notice.add(str(error) if isinstance(error, StudioError) else UNEXPECTED)
+    if not windows:
+        sys.__excepthook__(kind, error, traceback)
+
+
 def set_up(application: QApplication) -> None:
     application.setOrganizationName("TryOnStudio")
-    application.setApplicationName("Try-On Studio")
+    application.setApplicationName(places.TITLE)
+    application.setDesktopFileName(places.LAUNCHER_ID)
+    application.setWindowIcon(QIcon(str(places.ICON)))
     application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, to finish saving
     apply_theme(application)
 
@@ -52,6 +70,8 @@ async def show_projects(folder: Path | None) -> None:
         following = await _next_session(window)
         window.close()
         await session.close()
+        if following:
+            window.destroyed.connect(lambda: QTimer.singleShot(0, sweep_everything))
         window.deleteLater()
         session, problem = following, ""
 

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import resources
@@ -17,7 +18,7 @@ from core.catalog.whereabouts import Sighting
 from core.errors import DiskError, StudioError
 from core.export.marking import is_exported
 from core.files import file_stamp
-from core.images import PHOTO_SUFFIXES, find_photos, load_photo
+from core.images import PHOTO_SUFFIXES, find_photos, load_photo, photos_by_folder
 from core.masks.parts import Category
 from core.progress import Outcome, Report, count_of, counting
 from core.project.predictions import Parse
@@ -28,6 +29,8 @@ _FIRST_PAIR = ("umber-in-white-tank", "riviera-tee")
 _FOLDER_CATEGORIES = {category.value: category for category in Category}
 _PROJECTS_OWN = ("masks", "results", "inputs", "cache")
 _BATCH_SECONDS, _BATCH_SIZE = 0.3, 500
+
+Expect = Callable[[dict[Role, list[Path]]], None]  # takes the new photos whose role is known, before any is read
 
 
 def named_by_folders(path: Path) -> tuple[Role | None, Category | None]:
@@ -86,12 +89,14 @@ class Import:
     def is_uneventful(self) -> bool:
         return not (self._problems or self._notes or self._described or self._removed or self._exported or self.online)
 
-    def add(self, paths: list[Path], role: Role | None, report: Report) -> None:
+    def add(self, paths: list[Path], role: Role | None, report: Report, expect: Expect = lambda _: None) -> None:
         """In a folder, names such as models/ outrank `role`; with neither, and no list, it is recognised."""
         report("Looking for photos", 0, 0)
         paths = [normalised(path) for path in paths]
         chosen = self._chosen = set(paths)
-        photos, products = self._find(paths)
+        files = self._find(paths)
+        expect(self._new_photos(files, role))
+        photos, products = self._sort_out(files, report)
         old = [entry.path for entry in list(self._entries.values()) if entry.role is Role.GARMENT and not entry.removed]
         new = [path for path in photos if self._role_of(path, role, path in chosen) is not Role.MODEL]
         skus = {path: entry.sku if (entry := self._at(path)) else "" for path in (new + old if products else ())}
@@ -121,26 +126,41 @@ class Import:
                 self._add_photo(download(product, self._folder, waiting), Role.GARMENT, product, insists=False)
                 self._flush()
 
-    def _find(self, paths: list[Path]) -> tuple[dict[Path, None], list[Product]]:
-        photos, products = dict[Path, None](), []
-        is_projects_own = cache(_is_projects_own)
+    def _find(self, paths: list[Path]) -> list[list[Path]]:
+        """Each given file alone, and the files of each folder together. None is opened."""
+        groups = []
         for given in paths:
-            found = list(find_photos([given], PHOTO_SUFFIXES + LIST_SUFFIXES))
+            found = list(photos_by_folder(given, PHOTO_SUFFIXES + LIST_SUFFIXES)) if given.is_dir() else [[given]]
             if not found:
                 self._problems.append(f"Not added: {given.name} holds no photos.")
-            for path in found:
-                if path != given and (is_projects_own(path.parent) or path.name.startswith("~$")):
-                    continue
-                if path != given and path not in self._digest_at and is_exported(path):
-                    self._exported += 1
-                    continue
-                if path.suffix.lower() not in (*LIST_SUFFIXES, ".txt"):
-                    photos[path] = None
-                    continue
+            for files in found:
+                if files == [given]:
+                    groups.append(files)
+                elif not _is_projects_own(files[0].parent):
+                    groups.append([path for path in files if not path.name.startswith("~$")])
+        return list(filter(None, groups))
+
+    def _new_photos(self, groups: list[list[Path]], role: Role | None) -> dict[Role, list[Path]]:
+        photos: dict[Role, list[Path]] = {each: [] for each in Role}
+        for files in groups:
+            if its_role := role if role and files[0] in self._chosen else named_by_folders(files[0])[0] or role:
+                photos[its_role] += (path for path in files if not (_is_list(path) or path in self._digest_at))
+        return photos
+
+    def _sort_out(self, groups: list[list[Path]], report: Report) -> tuple[dict[Path, None], list[Product]]:
+        photos, products = dict[Path, None](), []
+        for number, path in enumerate(chain.from_iterable(groups), 1):
+            if number % _BATCH_SIZE == 0:
+                report("Looking for photos", 0, 0)  # so that it can be cancelled
+            if path not in self._chosen and path not in self._digest_at and is_exported(path):
+                self._exported += 1
+            elif _is_list(path):
                 with self._noting_failure("Not added"):
                     listed, problems = read_products(path)
                     products += listed
                     self._problems += problems
+            else:
+                photos[path] = None
         named = filter(file_stamp, filter(None, map(local_path, products)))
         return photos | dict.fromkeys(path for path in named if path not in self._digest_at), products
 
@@ -151,13 +171,13 @@ class Import:
         return known.role if known else named_by_folders(path)[0] or role
 
     def _add_photo(self, path: Path, role: Role | None, product: Product | None, insists: bool) -> None:
-        if any("\ud800" <= character <= "\udfff" for character in str(path)):
+        if re.search("[\ud800-\udfff]", str(path)):
             raise StudioError(f"{path.name!a} has a name or a folder in an unknown encoding: rename it.")
         here = self._at(path)
-        is_unchanged = here and path not in self._chosen and here.stamp and here.stamp == file_stamp(path)
+        is_unchanged = here and path not in self._chosen and here.is_as_added()
         seen = Sighting(path, here.digest, here.stamp, here.size) if here and is_unchanged else Sighting.at(path)
         if known := self._find_entry(seen.digest):
-            is_copy = known.path != path and known.stamp and file_stamp(known.path) == known.stamp
+            is_copy = known.path != path and known.is_as_added()
             entry = known if is_copy else seen.applied_to(known)
             if is_copy and known.path.name != path.name:
                 self._notes.append(f"{path.name} is the same photo as {known.path.name}.")
@@ -218,6 +238,10 @@ class Import:
             raise
         except StudioError as error:
             self._problems.append(f"{subject}: {error}")
+
+
+def _is_list(path: Path) -> bool:
+    return path.name.lower().endswith((*LIST_SUFFIXES, ".txt"))
 
 
 def _is_projects_own(folder: Path) -> bool:

@@ -42,7 +42,7 @@ class Survey:
 def survey(project: Project, entries: Mapping[str, Entry], report: Report) -> Survey:
     """Reads only the files whose size or time has changed."""
     found, taken = Survey(), set(entries)
-    doubtful = [each for each in entries.values() if not each.removed and (file_stamp(each.path) or "-") != each.stamp]
+    doubtful = [each for each in entries.values() if not (each.removed or each.is_as_added())]
     nearby = project.nearby_paths(entry.digest for entry in doubtful) if doubtful else {}
     for entry in counting(report, "Checking photo", doubtful):
         try:

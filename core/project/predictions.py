@@ -68,6 +68,10 @@ class Predictions:
     def cached(self, digest: str) -> Parsing | None:
         return read_parsing(self._path(digest))
 
+    def parsing(self, digest: str, photo: Photo, predictor: Callable[[], PredictorName]) -> Parsing:
+        """`predictor` is called only if the cache has nothing, since choosing one can take a download."""
+        return self.cached(digest) or self.predict(digest, photo, predictor())
+
     def keep(self, digest: str, parsing: Parsing) -> None:
         """What `light` found is not kept, so that `accurate` takes over as soon as it can."""
         if parsing.predictor is PredictorName.ACCURATE:

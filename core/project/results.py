@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from core.arrays import Pixels
-from core.files import folded
-from core.images import save_image
+from core.files import file_stamp, folded
+from core.images import load_photo, save_image
 from core.project.database import Database
 
 
@@ -79,6 +79,7 @@ def touch_key(strokes: str) -> str:
 class Results:
     def __init__(self, database: Database) -> None:
         self.folder, self._database = database.path.parent / "results", database
+        self._newest: dict[tuple[Path, str], Pixels] = {}
 
     def all(self) -> list[Result]:
         """Oldest first, with the removed ones."""
@@ -90,6 +91,7 @@ class Results:
 
     def add(self, result: Result, pixels: Pixels, settings: str, recipe: str, recipe_key: str) -> None:
         save_image(result.path, pixels)
+        self._newest = {(result.path, file_stamp(result.path)): pixels}
         described = result.model, result.garment, result.name, result.edits, result.flag, result.made
         with self._database.transaction() as database:
             database.execute(
@@ -98,6 +100,11 @@ class Results:
                 (result.key, *described, " ".join(result.sources), " ".join(result.others), settings),
             )
             database.execute("INSERT INTO recipes VALUES (?, ?, ?)", (result.key, recipe_key, recipe))
+
+    def read(self, path: Path) -> Pixels:
+        """The newest picture is about to be shown, so it is not decoded again."""
+        pixels = self._newest.get((path, file_stamp(path)))
+        return load_photo(path).pixels if pixels is None else pixels
 
     def save_state(self, *results: Result) -> None:
         """Their decisions, and whether they are removed."""

@@ -5,15 +5,14 @@ import os
 import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
 from core.arrays import Mask, Point, Size
 from core.errors import DiskError, StudioError
-from core.files import file_digest, folded, replacing
+from core.files import file_digest, file_stamp, folded, replacing
 from core.fit.corners import as_points
 from core.fit.placement import Placement
 from core.images import Photo, load_mask, load_photo, save_image
@@ -31,7 +30,7 @@ _FOLLOW_A_CHANGED_PHOTO = (
 )
 
 
-def normalised(path: Path) -> Path:
+def normalised(path: Path | str) -> Path:
     """Absolute and without `..`, as a project keeps it. Links stay, since their names can give a role or a SKU."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
@@ -41,7 +40,7 @@ class Role(StrEnum):
     GARMENT = "garment"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A source photo."""
 
@@ -57,6 +56,10 @@ class Entry:
     stamp: str = ""  # file_stamp, when it last had this digest
     previous: str = ""  # the digest that its file had, while the masks made for that wait to be checked
     removed: bool = False
+    words: str = field(init=False, repr=False, compare=False)  # what a search looks through
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "words", folded(f"{self.path.name} {self.sku} {self.title} {self.style}"))
 
     @property
     def key(self) -> str:
@@ -70,14 +73,13 @@ class Entry:
     def picture_key(self) -> str:
         return self.digest
 
-    @cached_property
-    def words(self) -> str:
-        """What a search looks through."""
-        return folded(f"{self.path.name} {self.sku} {self.title} {self.style}")
-
     @property
     def label(self) -> str:
         return self.sku or self.name
+
+    def is_as_added(self) -> bool:
+        """Whether its file surely still holds this photo, judged without reading it."""
+        return bool(self.stamp) and file_stamp(self.path) == self.stamp
 
     def load(self) -> Photo:
         if not self.path.exists():
@@ -118,7 +120,7 @@ class Project:
         return [
             Entry(
                 digest,
-                normalised(self.folder / path),
+                normalised(os.path.join(self.folder, path)),  # noqa: PTH118  (a third of the time)
                 Role(role),
                 Category(kind) if kind else None,
                 sku,

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from core.arrays import Pixels, shrink
 from core.errors import DiskError, StudioError
-from core.files import file_stamp, replacing
+from core.files import replacing
 from core.images import encode_image, load_photo
 from core.project.results import Result
 from core.project.store import Entry, Project
@@ -22,7 +22,7 @@ def thumbnail(project: Project, item: Entry | Result, entries: Mapping[str, Entr
         pixels = shrink(final_pixels(project, item, entries), SIDE)
     else:
         pixels = load_photo(item.path, SIDE).pixels
-        if file_stamp(item.path) != item.stamp:  # the file may no longer be this photo
+        if not item.is_as_added():
             return pixels
     with suppress(DiskError), replacing(path) as file:
         encode_image(file, ".jpg", pixels, quality=82, subsampling=2)

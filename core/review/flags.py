@@ -30,6 +30,11 @@ def flags_of(request: Request, result: Pixels) -> list[str]:
     return [sentence for sentence, applies in doubts.items() if sentence and applies]
 
 
+def count_flags(text: str) -> int:
+    """In the sentences of `flags_of`, joined. Whatever is not about colour or leftovers is the one about the pose."""
+    return (DRIFT in text) + (LEFTOVERS in text) + bool(text.replace(DRIFT, "").replace(LEFTOVERS, "").strip())
+
+
 def colour_drift(request: Request, draft: Draft, result: Pixels) -> float:
     """How far the worn cloth is from the draft on average, or from any colour of the garment photos."""
     size = size_within(size_of(result), _SIDE)
@@ -65,12 +70,19 @@ def leftover_share(request: Request, draft: Draft, result: Pixels) -> float:
     return float(grow(grow(left, -1.5), 1.5).sum() / old.sum())
 
 
+def _small(image: Pixels | Mask, size: Size) -> Pixels | Mask:
+    """Of a large photo, it averages only some of the pixels, which is enough to compare colours."""
+    if len(image) > 4 * size[1]:
+        image = cv2.resize(image, (3 * size[0], 3 * size[1]))
+    return resize(image, size)
+
+
 def _flags(mask: Mask, size: Size) -> Flags:
-    return resize(mask, size) > 127
+    return _small(mask, size) > 127
 
 
 def _colours(pixels: Pixels, size: Size) -> Floats:
-    return cv2.cvtColor(resize(pixels, size), cv2.COLOR_RGB2Lab) * np.array([50 / 255, 1, 1], np.float32)
+    return cv2.cvtColor(_small(pixels, size), cv2.COLOR_RGB2Lab) * np.array([50 / 255, 1, 1], np.float32)
 
 
 def _some(colours: Floats) -> Floats:
@@ -79,7 +91,7 @@ def _some(colours: Floats) -> Floats:
 
 def _bins(pixels: Pixels, size: Size) -> Mask:
     """For each pixel, a number that similar colours share. Hue has the finer steps, since clothes differ less in it."""
-    lab = cv2.cvtColor(resize(pixels, size), cv2.COLOR_RGB2Lab).astype(np.float32)
+    lab = cv2.cvtColor(_small(pixels, size), cv2.COLOR_RGB2Lab).astype(np.float32)
     steps = np.clip((lab - 128) / (256 / _BINS, 5, 5) + _BINS / 2, 0, _BINS - 1).astype(int)
     return np.ravel_multi_index(tuple(steps.transpose(2, 0, 1)), (_BINS,) * 3)
 

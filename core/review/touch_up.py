@@ -14,7 +14,7 @@ import numpy as np
 from core.arrays import Box, Pixels, blur, mix, size_of
 from core.errors import DiskError
 from core.fit.draft import draft_outfit
-from core.images import load_photo, save_image
+from core.images import save_image
 from core.project.recipes import recorded_request, source_photo
 from core.project.results import Result, touch_key
 from core.project.store import Entry, Project
@@ -78,10 +78,10 @@ def keep_touched(result: Result, pixels: Pixels) -> None:
 def final_pixels(project: Project, result: Result, entries: Mapping[str, Entry]) -> Pixels:
     """The result with its touch-ups."""
     if (path := _touched_path(result)).exists() or not result.touched:
-        return load_photo(path).pixels
+        return project.results.read(path)
     saved = project.results.strokes(result)
     sources = cache(lambda source: source_pixels(project, result, entries, source))
-    pixels = painted(load_photo(result.path).pixels, strokes_from_json(saved), sources)
+    pixels = painted(project.results.read(result.path), strokes_from_json(saved), sources)
     if touch_key(saved) == result.touched:  # else it has been touched again meanwhile
         keep_touched(result, pixels)
     return pixels

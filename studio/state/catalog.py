@@ -118,22 +118,38 @@ class Catalog(QObject):
         return [entry for entry in self.known.values() if entry.role is role]
 
     async def _import(self, paths: list[Path], role: Role | None) -> None:
-        workers = self._workers
+        workers, unread = self._workers, {each: dict[Path, None]() for each in Role}
 
         async def put(entries: list[Entry]) -> None:
-            self.put(*entries)
+            if entries:
+                self.put(*entries)
+            for its_role, files in unread.items():
+                for entry in entries:
+                    files.pop(entry.path, None)
+                self.lists[its_role].expect(list(files))
 
         def keep(entries: list[Entry]) -> None:
             workers.on_main(put(entries))
+
+        def expect(photos: dict[Role, list[Path]]) -> None:
+            for its_role, files in unread.copy().items():
+                files.update(dict.fromkeys(photos[its_role]))
+            keep([])
+
+        def end() -> None:
+            unread.clear()  # a cancelled import may still hand over a batch
+            for listed in self.lists.values():
+                listed.expect([])
+            self.import_ended.emit()
 
         async with self._importing:
             try:
                 job = await workers.in_background(Import, self._project.folder, self.known, keep, self._predictor.parse)
                 await workers.reporting(partial(job.add, paths, role), self.progressed.emit)
-                self.import_ended.emit()
+                end()
                 if job.online and self.agrees and await self.agrees(job.download_question):
                     await workers.reporting(job.download, self.progressed.emit)
             finally:
-                self.import_ended.emit()
+                end()
         if not job.is_uneventful:
             self.reported.emit(str(job.outcome))

@@ -18,6 +18,7 @@ from core.masks.layers import Layer, is_cut_out
 from core.masks.parts import Category
 from core.project.making import wearable
 from core.request import Dressing, Garment, Model, Request
+from core.settings import Settings
 from studio.pictures import to_image
 from studio.state.open_photo import OpenPhoto
 from studio.state.placements import Placing
@@ -37,11 +38,12 @@ class Pair(QObject):
         garment: OpenPhoto,
         category: Category,
         placing: Placing,
+        settings: Settings,
         kept_on: Callable[["Pair"], Awaitable[list["Pair"]]],
         workers: Workers,
     ) -> None:
         super().__init__()
-        self.model, self.garment, self.category = model, garment, category
+        self.model, self.garment, self.category, self.settings = model, garment, category, settings
         self.placement, self.history = placing.placement, placing.history
         self.pose, self.pose_history = placing.pose, placing.pose_history
         self.proposed: Corners | None = None
@@ -88,7 +90,7 @@ class Pair(QObject):
                 self._workers.failed.emit("{} shows nothing for {} to replace, so it is left off.".format(*names))
         front = await self.model.mask(Layer.FRONT, self.category)
         model = Model(self.model.photo, self.model.parsing, front.committed).with_joints(self.pose.committed)
-        return Request(model, wearable(own, kept_on))
+        return Request(model, wearable(own, kept_on), self.settings)
 
     async def checked_request(self) -> Request:
         """Refuses a model that the prediction finds nothing to take off, until the user has marked something."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
@@ -12,10 +13,13 @@ from core.project.store import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 Item = TypeVar("Item", Entry, Result)
+_CHOOSABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
 
 
 class PictureList(QStringListModel, Generic[Item]):
     """An item that changes keeps its place until `refresh`, so that nothing jumps from under the user.
+
+    Rows after the last item are files that an import has yet to read. They have only a name, and cannot be chosen.
 
     The strings are blanks. They let Qt count the rows, which it does once for each row, without calling Python.
     """
@@ -36,11 +40,27 @@ class PictureList(QStringListModel, Generic[Item]):
         self._words: Callable[[Item], str] = words
         self.label: Callable[[Item], str] = label
         self._rows: dict[str, int] | None = None
+        self._expected: list[Path] = []
         self.refresh()
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        is_named = role == Qt.ItemDataRole.DisplayRole and index.row() < len(self.items)
-        return self.label(self.items[index.row()]) if is_named else None
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if (beyond := index.row() - len(self.items)) < 0:
+            return self.label(self.items[index.row()])
+        return self._expected[beyond].stem if beyond < len(self._expected) else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _CHOOSABLE if 0 <= index.row() < len(self.items) else Qt.ItemFlag.NoItemFlags
+
+    def expect(self, files: list[Path]) -> None:
+        self._expected = files
+        self._count_rows()
+
+    def neighbours(self, key: str) -> list[Item]:
+        """The next item and then the one before, going round at the ends."""
+        row = self.row_of(key)
+        return [] if row is None else [self.items[(row + by) % len(self.items)] for by in (1, -1)]
 
     def row_of(self, key: str) -> int | None:
         if self._rows is None:
@@ -49,13 +69,9 @@ class PictureList(QStringListModel, Generic[Item]):
 
     def refresh(self) -> None:
         self.refreshing.emit()
-        items, before = self._wanted(self._source()), len(self.items)
+        items = self._wanted(self._source())
         self.items, self._rows = sorted(items, key=self.order) if self.order else items, None
-        # Not a reset, which would scroll to the top.
-        if len(items) < before:
-            self.removeRows(len(items), before - len(items))
-        elif len(items) > before:
-            self.insertRows(before, len(items) - before)
+        self._count_rows()
         self.refreshed.emit()
 
     def put(self, items: list[Item]) -> None:
@@ -74,6 +90,15 @@ class PictureList(QStringListModel, Generic[Item]):
         row = bisect_left(self.items, self.order(new[0]), key=self.order) if self.order else len(self.items)
         self.items[row:row], self._rows = new, None
         self.insertRows(row, len(new))
+
+    def _count_rows(self) -> None:
+        """Not by a reset, which would scroll to the top."""
+        is_filtered = self.search or self.tests or self.shows_removed
+        before, after = self.rowCount(), len(self.items) + (0 if is_filtered else len(self._expected))
+        if after < before:
+            self.removeRows(after, before - after)
+        elif after > before:
+            self.insertRows(before, after - before)
 
     def _wanted(self, items: Iterable[Item]) -> list[Item]:
         wanted = [item for item in items if item.removed == self.shows_removed]

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from core.errors import Cancelled
 from core.images import Photo
 from core.masks.parts import Parsing
-from core.masks.predict import Weights, best_predictor, parse
+from core.masks.predict import best_predictor
 from core.project.predictions import Predictions
 from core.project.store import Project
 from core.settings import PredictorName
@@ -33,8 +33,7 @@ class Predictor(QObject):
         parsing = await self._workers.on_cpu(predictions.cached, digest)
         if parsing is None:
             photo = photo if isinstance(photo, Photo) else await self._workers.on_cpu(photo)
-            parsing = await self._workers.on_device(self._parse, photo, predictions.weights)
-            self._workers.save(predictions.keep, digest, parsing)
+            parsing = await self._workers.on_device(predictions.parsing, digest, photo, lambda: self._name)
         if predictions is not self._predictions:
             return await self.parsing(digest, photo)
         self.parsed.emit(digest, parsing)
@@ -62,9 +61,6 @@ class Predictor(QObject):
             return best_predictor(self._workers.failed.emit, self._report)
         finally:
             self.downloading.emit(1)
-
-    def _parse(self, photo: Photo, weights: Weights) -> Parsing:
-        return parse(photo, self._name, weights)
 
     def _report(self, share: float) -> None:
         if self._workers.closing.is_set():

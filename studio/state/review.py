@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from core.progress import count_of
 from core.project.results import Decision, Result
 from core.project.store import Project
+from core.review.flags import count_flags
 from studio.state.catalog import Catalog
 from studio.state.history import Change, History
 from studio.state.picture_list import PictureList
@@ -56,8 +57,8 @@ class Review(QObject):
 
     def doubtful_first(self, result: Result) -> tuple[bool, int, int]:
         """Among those that wait for a decision, the more flags the sooner."""
-        doubts = result.flag.count(".") + self.is_out_of_date(result)
-        return bool(result.decision), 0 if result.decision else -doubts, -self._ages[result.key]
+        doubts = 0 if result.decision else count_flags(result.flag) + self.is_out_of_date(result)
+        return bool(result.decision), -doubts, -self._ages[result.key]
 
     def add(self, result: Result) -> None:
         if result.key not in self.known:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from threading import Event
 
 from PySide6.QtCore import QObject, Signal
@@ -14,7 +13,6 @@ from core.project.recipes import record
 from core.project.results import Result
 from core.project.store import Project
 from core.request import Request
-from core.settings import Settings
 from studio.state.pair import Pair
 from studio.state.review import Review
 from studio.state.workers import Workers
@@ -30,12 +28,6 @@ class Runner(QObject):
         self.pair: Pair | None = None  # while it runs
         self._project, self._workers, self._review = project, workers, review
         self._cancel = Event()
-
-    def run(self, pair: Pair, settings: Settings) -> None:
-        async def request() -> Request:
-            return replace(await pair.checked_request(), settings=settings)
-
-        self.start(pair, request)
 
     def start(self, pair: Pair, request: Callable[[], Awaitable[Request]]) -> None:
         if self.pair is None:

@@ -27,6 +27,7 @@ from studio.state.photo_masks import PhotoMasks
 from studio.state.placements import Placements
 from studio.state.predictor import Predictor
 from studio.state.queue import Queue
+from studio.state.read_ahead import Glimpse, ReadAhead
 from studio.state.review import Review
 from studio.state.runner import Runner
 from studio.state.thumbnails import Thumbnails
@@ -55,7 +56,7 @@ class Session(QObject):
         self.thumbnails = Thumbnails(self.project, self.workers, self.catalog)
         self.runner = Runner(self.project, self.workers, self.review)
         self.queue = Queue(self.project, self.workers, self.catalog, self.predictor, self.runner)
-        self.settings = Settings()  # for Run, and for what is put in the queue
+        self._settings = Settings()
         self.selector = ClickSelector(self.workers)
         self.pair: Pair | None = None
         self.photos: dict[Role, Photo] = {}  # decoded, and perhaps still waiting for masks
@@ -65,6 +66,7 @@ class Session(QObject):
         self._chosen_result = ""
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
+        self._read_ahead = {role: ReadAhead(self.workers) for role in Role}
         self._masks: dict[str, PhotoMasks] = {}
         self.placements = Placements(self.project, self.workers, self.histories)
         self.runner.ended.connect(self._prefer_newest_result)
@@ -89,6 +91,23 @@ class Session(QObject):
         if digest not in self._masks:
             self._masks[digest] = PhotoMasks(digest, self.project, self.workers, self.histories, self.approvals)
         return self._masks[digest]
+
+    @property
+    def settings(self) -> Settings:
+        """For the live draft, for Run, and for what is put in the queue."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings = settings
+        if self.pair and self.pair.settings != settings:
+            self.pair = None
+            self._update()
+
+    async def glimpse(self, role: Role) -> Glimpse | None:
+        """Of the chosen photo, to show until `photos` has it."""
+        entry = self.chosen(role)
+        return await self._read_ahead[role].glimpse(entry) if entry else None
 
     @property
     def category(self) -> Category:
@@ -134,7 +153,7 @@ class Session(QObject):
     def run(self) -> None:
         if self.pair:
             self._chosen_result = ""
-            self.runner.run(self.pair, self.settings)
+            self.runner.start(self.pair, self.pair.checked_request)
 
     async def repredict(self) -> None:
         """After the project has learnt or forgotten. Other photos are predicted again when they are chosen."""
@@ -162,9 +181,11 @@ class Session(QObject):
         self._chosen[entry.role], self._chosen_result = entry.digest, ""
         self.workers.save(self.project.save_selection, entry)
         self._let_go(entry.role)
+        self._read_ahead[entry.role].move_to(entry, self.catalog.lists[entry.role].neighbours(entry.digest))
         if known := self._open.get(entry.digest):
             self._open.move_to_end(entry.digest)
             self.photos[entry.role] = known.photo
+            self._decode_next(entry)
         else:
             self._opening[entry.role] = self.workers.start(self._open_photo(entry))
 
@@ -206,13 +227,19 @@ class Session(QObject):
 
     async def _open_photo(self, entry: Entry) -> None:
         try:
-            photo = self.photos[entry.role] = await self.workers.on_cpu(entry.load)
+            photo = self.photos[entry.role] = await self._read_ahead[entry.role].photo(entry)
             self.changed.emit()
             await self._parse_and_open(entry, photo)
+            self._decode_next(entry)
         except StudioError as error:
             self.problems[entry.role] = str(error)
             self.workers.start(self.catalog.check())
         self._update()
+
+    def _decode_next(self, entry: Entry) -> None:
+        for following in self.catalog.lists[entry.role].neighbours(entry.digest)[:1]:
+            if following.digest not in self._open:
+                self._read_ahead[entry.role].decode(following)
 
     async def _parse_and_open(self, entry: Entry, photo: Photo) -> OpenPhoto:
         expect_masks_of(photo.size)
@@ -240,7 +267,7 @@ class Session(QObject):
 
     def _pair(self, model: OpenPhoto, garment: OpenPhoto, category: Category) -> Pair:
         placing = self.placements.of(model.digest, garment.digest, category)
-        return Pair(model, garment, category, placing, self._kept_pairs, self.workers)
+        return Pair(model, garment, category, placing, self.settings, self._kept_pairs, self.workers)
 
     def _update(self) -> None:
         model, garment = (self.opened(role) for role in Role)

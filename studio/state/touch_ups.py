@@ -6,7 +6,6 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Pixels
-from core.images import load_photo
 from core.project.results import Result, touch_key
 from core.project.store import Project
 from core.review.touch_up import (
@@ -75,7 +74,7 @@ class TouchUps(QObject):
                 return
             sources = {source: await self.source(result, source) for source in {stroke.source for stroke in strokes}}
             pixels = await self._workers.on_cpu(
-                lambda: painted(load_photo(result.path).pixels, strokes, sources.__getitem__)
+                lambda: painted(self._project.results.read(result.path), strokes, sources.__getitem__)
             )
             self.repainted.emit(result.key, strokes, pixels)
             touched = touch_key(strokes_to_json(strokes))

@@ -7,7 +7,7 @@ from PIL import Image
 from skimage.color import deltaE_cie76, rgb2lab
 
 from core.errors import StudioError
-from core.images import find_photos, load_mask, load_photo, photo_size, save_image
+from core.images import find_photos, load_mask, load_photo, load_roughly, photo_size, read_xmp, save_image
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (12, 8, 3), dtype=np.uint8)
 
@@ -109,3 +109,18 @@ def test_a_photos_size_is_the_upright_one(tmp_path, suffix):
     exif[0x0112] = 6
     Image.new("RGB", (400, 300)).save(path := tmp_path / f"turned{suffix}", exif=exif)
     assert photo_size(path) == load_photo(path).size == (300, 400)
+
+
+def test_a_png_is_lossless_and_carries_its_profile_and_xmp(tmp_path):
+    save_image(path := tmp_path / "out.png", PICTURE[::-1], xmp := "<x>Größe</x>".encode())
+    assert np.array_equal(load_photo(path).pixels, PICTURE[::-1])
+    assert read_xmp(path) == xmp  # which also verifies every chunk
+    with Image.open(path) as file:
+        assert file.info["icc_profile"][16:20] == b"RGB "
+
+
+def test_a_rough_copy_looks_as_the_photo_does(shared_data):
+    for path in find_photos([shared_data / "odd-files" / "same"]):
+        rough, small = load_roughly(path, 100), load_photo(path, 100).pixels
+        assert rough.shape == small.shape, path.name
+        assert np.abs(rough - small.astype(int)).mean() < 2, path.name

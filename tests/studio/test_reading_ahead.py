@@ -1,0 +1,80 @@
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from core.fit.draft import Fitting
+from core.images import load_photo, save_image
+from core.project.store import Entry, Role
+from core.settings import Speed
+from studio.app import report_fault
+from studio.panels.place_step import PlaceStep
+from studio.state.workers import UNEXPECTED
+
+
+def test_the_next_photo_is_decoded_before_it_is_chosen(play, studio, shop, monkeypatch):
+    async def job():
+        async with studio(shop) as user:
+            monkeypatch.setattr(Entry, "load", lambda entry: decoded.append(entry.name) or load(entry))
+            await user.pick(Role.GARMENT, "riviera-tee")
+            assert user.session.opened(Role.GARMENT).photo.name == "riviera-tee.png"
+            assert decoded == ["straight-jeans"]
+
+    decoded, load = [], Entry.load
+    play(job())
+
+
+def test_a_photo_that_changes_after_it_was_read_ahead_is_shown_as_it_is_now(play, studio, shop):
+    async def job():
+        async with studio(shop) as user:
+            path = user.session.catalog.lists[Role.GARMENT].items[1].path
+            save_image(path, pixels := load_photo(path).pixels // 2)
+            await user.pick(Role.GARMENT, "riviera-tee")
+            assert (user.session.opened(Role.GARMENT).photo.pixels == pixels).all()
+            image = (await user.session.glimpse(Role.GARMENT)).image
+            assert image.pixelColor(0, 0).getRgb()[:3] == tuple(pixels[0, 0])
+
+    play(job())
+
+
+def test_the_live_draft_follows_the_speed_setting(play, studio, shop, monkeypatch):
+    async def job():
+        async with studio(shop) as user:
+            user.window.workspace.go_to(PlaceStep)
+            await user.settle()
+            user.session.settings = replace(user.session.settings, speed=Speed.PAPER)
+            await user.settle()
+
+    speeds = []
+    monkeypatch.setattr("core.fit.draft.Fitting", lambda *given: speeds.append(given[2]) or Fitting(*given))
+    play(job())
+    assert speeds == [Speed.FAST, Speed.PAPER]
+
+
+def test_a_fault_in_a_click_is_logged_and_told(play, studio, shop, caplog):
+    async def job():
+        async with studio(shop) as user:
+            report_fault(KeyError, KeyError("lost"), None)
+            assert user.notice == UNEXPECTED
+
+    play(job())
+    assert "KeyError: 'lost'" in caplog.text
+
+
+def test_libraries_are_not_swept_but_later_garbage_is():
+    script = """
+import gc, weakref
+from studio.stalls import prevent_stalls
+prevent_stalls()
+import asyncio
+gc.collect()
+assert len(gc.get_objects()) < gc.get_freeze_count() / 10
+class Ring: pass
+ring = Ring()
+ring.next, alive = ring, weakref.ref(ring)
+gc.collect()
+del ring
+gc.collect()
+assert alive() is None
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
