@@ -9,7 +9,6 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
@@ -52,7 +51,6 @@ def set_up(application: QApplication) -> None:
     application.setOrganizationName("TryOnStudio")
     application.setApplicationName(places.TITLE)
     application.setDesktopFileName(places.LAUNCHER_ID)
-    application.setWindowIcon(QIcon(str(places.ICON)))
     application.setQuitOnLastWindowClosed(False)  # the loop must outlive the window, to finish saving
     apply_theme(application)
 

@@ -20,7 +20,7 @@ from core.export.marking import is_exported
 from core.files import file_stamp
 from core.images import PHOTO_SUFFIXES, find_photos, load_photo, photos_by_folder
 from core.masks.parts import Category
-from core.progress import Outcome, Report, count_of, counting
+from core.progress import Outcome, Report, count_of, counting, listing
 from core.project.predictions import Parse
 from core.project.store import DATABASE, Entry, Project, Role, normalised
 
@@ -82,8 +82,7 @@ class Import:
     @property
     def download_question(self) -> str:
         hosts = sorted({re.split("[/?#]", product.image)[2].rpartition("@")[2] for product in self.online})
-        named = ", ".join(hosts[:5]) + f" and {len(hosts) - 5} other sites" * (len(hosts) > 5)
-        return f"Download {count_of(len(self.online), 'missing photo')} from {named}?"
+        return f"Download {count_of(len(self.online), 'missing photo')} from {listing(hosts)}?"
 
     @property
     def is_uneventful(self) -> bool:

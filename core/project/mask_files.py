@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Mask
+from core.arrays import Mask, as_mask
 from core.errors import StudioError
 from core.files import file_digest, safe_stem
 from core.masks.exchange import Found, Masked, MaskWriter, read_masks
@@ -37,7 +37,7 @@ class Incoming:
 
     def read(self) -> Mask:
         size = self.entry.load().size
-        return np.maximum.reduce([(source.read(size) > 127) * np.uint8(255) for source in self.sources])
+        return np.maximum.reduce([as_mask(source.read(size) > 127) for source in self.sources])
 
 
 def file_stems(entries: list[Entry]) -> dict[str, str]:

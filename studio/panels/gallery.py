@@ -63,7 +63,7 @@ class Gallery(QListView, Generic[Item]):
         thumbnails.loaded.connect(self.viewport().update)
         listed.refreshing.connect(self._remember_selection)
         listed.refreshed.connect(self._restore_selection)
-        for signal in (listed.refreshed, listed.rowsInserted):
+        for signal in (listed.refreshed, listed.rowsInserted, listed.rowsRemoved):
             signal.connect(self._say_if_empty)
         self._say_if_empty()
 
@@ -110,7 +110,7 @@ class Gallery(QListView, Generic[Item]):
         """Letters are the tools' keys."""
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if not (isinstance(event, QHelpEvent) and self.indexAt(event.pos()).isValid()):
+        if not (isinstance(event, QHelpEvent) and 0 <= self.indexAt(event.pos()).row() < len(self.listed.items)):
             return super().viewportEvent(event)
         row: int = self.indexAt(event.pos()).row()
         badge = self.badge_of(row)
@@ -162,7 +162,8 @@ class _Tile(QStyledItemDelegate):
         return self._gallery.tile
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        item, badge = self._gallery.listed.items[index.row()], self._gallery.badge_of(index.row())
+        is_read = index.row() < len(items := self._gallery.listed.items)  # else an import has only its name so far
+        badge = self._gallery.badge_of(index.row()) if is_read else None
         frame, density = option.rect.adjusted(4, 4, -4, -20), painter.device().devicePixelRatioF()
         frame.translate((self._gallery.gridSize().width() - option.rect.width()) // 2, 0)
         painter.save()
@@ -170,7 +171,7 @@ class _Tile(QStyledItemDelegate):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(option.palette.alternateBase())
         painter.drawRoundedRect(frame, _ROUNDING, _ROUNDING)
-        if thumbnail := self._thumbnails.of(item, frame.size() * density):
+        if is_read and (thumbnail := self._thumbnails.of(items[index.row()], frame.size() * density)):
             area = QRect(frame.topLeft(), thumbnail.size() / density)
             area.moveCenter(frame.center())
             brush = QBrush(thumbnail)

@@ -120,7 +120,7 @@ class PhotoPanel(QWidget):
             self._session.choose(entry)
 
     def _show_menu(self, at: QPoint) -> None:
-        if (row_at := self.gallery.indexAt(at).row()) < 0:
+        if not 0 <= (row_at := self.gallery.indexAt(at).row()) < len(self._listed.items):
             return
         session, menu, entry, selected = self._session, self.menu, self._listed.items[row_at], self.gallery.selected
         menu.clear()

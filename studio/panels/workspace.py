@@ -213,7 +213,12 @@ class Workspace(QWidget):
                 self.said.emit("")
             return
         self.said.emit("Finding the clothes…")
-        if (photo := session.photos.get(step.role)) is None:
+        photo, keeps_canvas = session.photos.get(step.role), isinstance(step, ResultStep) and step.keeps_canvas
+        is_decoding = photo is None or photo not in self._pictures
+        if is_decoding and not keeps_canvas and (glimpse := await session.glimpse(step.role)):
+            self.canvas.original = CanvasPicture(glimpse.size, (glimpse.image,))
+            self.canvas.show_picture(self.canvas.original)
+        if photo is None:
             return
         if photo not in self._pictures:
             self._pictures[photo] = await session.workers.on_cpu(CanvasPicture.of, photo.pixels)

@@ -145,7 +145,7 @@ class Catalog(QObject):
         async with self._importing:
             try:
                 job = await workers.in_background(Import, self._project.folder, self.known, keep, self._predictor.parse)
-                await workers.reporting(partial(job.add, paths, role), self.progressed.emit)
+                await workers.reporting(partial(job.add, paths, role, expect=expect), self.progressed.emit)
                 end()
                 if job.online and self.agrees and await self.agrees(job.download_question):
                     await workers.reporting(job.download, self.progressed.emit)

@@ -2,12 +2,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
+import numpy as np
+
+from core.catalog.whereabouts import Sighting
 from core.fit.draft import Fitting
 from core.images import load_photo, save_image
 from core.project.store import Entry, Role
 from core.settings import Speed
 from studio.app import report_fault
+from studio.panels.mask_step import GarmentStep
 from studio.panels.place_step import PlaceStep
 from studio.state.workers import UNEXPECTED
 
@@ -78,3 +83,42 @@ gc.collect()
 assert alive() is None
 """
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
+
+
+def test_a_chosen_photo_shows_before_it_is_decoded(play, studio, until, shop, monkeypatch):
+    async def job():
+        async with studio(shop) as user:
+            monkeypatch.setattr(Entry, "load", lambda entry: may_decode.wait(60) and load(entry))
+            user.window.workspace.go_to(GarmentStep)
+            user.session.choose(jeans := user.session.catalog.lists[Role.GARMENT].items[2])
+            before = user.canvas.picture
+            await until(lambda: user.canvas.picture is not before)
+            middle = np.divide(jeans.size, 2)
+            glimpsed, was_decoded = user.canvas.picture.copies[0], Role.GARMENT in user.session.photos
+            may_decode.set()
+            assert not was_decoded
+            assert glimpsed.pixelColor(*map(int, middle)).getRgb()[:3] == tuple(load(jeans).pixels[200, int(middle[0])])
+
+    may_decode, load = Event(), Entry.load
+    play(job())
+
+
+def test_dropped_files_are_listed_before_they_are_read(play, studio, until, shop, monkeypatch):
+    async def job():
+        async with studio(shop) as user:
+            monkeypatch.setattr(Sighting, "at", lambda path: may_read.wait(60) and sight(path))
+            gallery = user.window.photos[Role.MODEL].gallery
+            user.session.workers.start(user.session.catalog.add([folder], Role.MODEL))
+            await until(lambda: gallery.listed.rowCount() > 2)
+            gallery.grab()
+            gallery.selectAll()
+            names, selected = [gallery.listed.index(row).data() for row in (2, 3)], gallery.selected
+            may_read.set()
+            assert (names, len(selected)) == (["broken", "new"], 2)
+            await user.settle()
+            assert (gallery.listed.rowCount(), user.names(Role.MODEL)[2:]) == (3, ["new"])
+
+    save_image((folder := shop.parent / "shoot") / "new.png", np.zeros((8, 6, 3), np.uint8))
+    (folder / "broken.jpg").write_text("not a photo")
+    may_read, sight = Event(), Sighting.at
+    play(job())
