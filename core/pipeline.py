@@ -1,6 +1,7 @@
 """A request's whole way: fit, engine, finish."""
 
 from collections.abc import Callable, Generator
+from importlib import import_module
 from threading import Event
 
 from core.arrays import Pixels
@@ -43,6 +44,4 @@ def advance(steps: Generator[Step, None, Pixels]) -> Step | Pixels:
 def _engine(name: EngineName) -> Engine:
     if name is EngineName.INSTANT:
         return instant
-    from core.engines.trend import trend  # imports diffusers, which takes seconds
-
-    return trend
+    return getattr(import_module(f"core.engines.{name}"), name)  # imports diffusers, which takes seconds

@@ -12,7 +12,7 @@ from core.errors import StudioError
 from core.fit.placement import Placement
 from core.images import Photo
 from core.masks.parts import Category, Parsing
-from core.settings import Settings
+from core.settings import EngineName, PredictorName, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +69,12 @@ class Request:
     model: Model
     outfit: tuple[Dressing, ...]  # innermost first
     settings: Settings = field(default_factory=Settings)
+
+    def __post_init__(self) -> None:
+        """Without DINOv2 there is no pose to shade by and no garment encoder, and `trend` needs neither."""
+        settings, is_light = self.settings, self.model.parsing.predictor is PredictorName.LIGHT
+        if is_light and settings.engine is EngineName.DETAIL and settings.backbone == Settings.backbone:
+            object.__setattr__(self, "settings", replace(settings, engine=EngineName.TREND))
 
     def edits_digest(self) -> str:
         """Covers all that a user can change for a pair of photos: masks, joints, categories and placements."""

@@ -12,6 +12,7 @@ MOST_GUIDANCE = 30
 class EngineName(StrEnum):
     INSTANT = "instant"
     TREND = "trend"
+    DETAIL = "detail"
 
 
 class PredictorName(StrEnum):
@@ -47,6 +48,7 @@ class Settings:
     early_stop: bool | None = None
     union_mask: bool = True
     restore_background: bool = True
+    warp: bool = True  # False is the ViT paper's ablation
 
     def __post_init__(self) -> None:
         limits = {
@@ -59,6 +61,12 @@ class Settings:
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise StudioError(f"The {name} setting must be from {least} to {most}, not {value}.")
 
+    @property
+    def fit_speed(self) -> Speed:
+        """At `paper` the fit lays a garment flat, as DiffusionTrend does. The ViT paper bends it to the pose."""
+        is_flat = not self.warp or (self.speed is Speed.PAPER and self.engine is not EngineName.DETAIL)
+        return Speed.PAPER if is_flat else Speed.FAST
+
 
 @dataclass(frozen=True)
 class LightTraining:
@@ -67,3 +75,34 @@ class LightTraining:
     text_encoder: str = "openai/clip-vit-base-patch32"
     epochs: int = 35
     learning_rate: float = 1e-4
+
+
+@dataclass(frozen=True)
+class EncoderTraining:
+    """The defaults are the ViT paper's, and DINO's where it is silent."""
+
+    base: str = "facebook/dino-vitb16"
+    tuned_layers: int | None = None  # the last few; None tunes the whole network
+    side: int = 224
+    prototypes: int = 65536
+    momentum: float = 0.996
+    random_crops: bool = False
+    batch: int = 32
+    learning_rate: float = 2e-5
+    epochs: int = 30
+    minutes: float | None = None  # in place of the epochs
+
+
+@dataclass(frozen=True)
+class DetailTraining:
+    """The defaults are the ViT paper's. It names no checkpoint, and its authors' earlier work starts from this one."""
+
+    start: str = "paint-by-example"
+    encoder: str = EncoderTraining.base
+    encoder_side: int = EncoderTraining.side
+    size: tuple[int, int] = (384, 512)
+    warp: bool = True
+    batch: int = 8
+    learning_rate: float = 1e-5
+    epochs: int = 40
+    minutes: float | None = None  # in place of the epochs

@@ -17,11 +17,12 @@ def evaluate_on(data: Path, settings: Settings, limit: int | None, with_sweep: b
     read_samples(data, Split.PAIRED)  # a wrong folder is refused before torch is imported
     offer_download(settings)
     from core.diffusion.backbone import load_backbone
+    from core.diffusion.inpainter import load_inpainter
     from core.evaluation.report import write_report
     from core.evaluation.tables import Evaluation
 
-    if settings.engine is EngineName.TREND:
-        load_backbone(settings.backbone)  # one that is broken would fail every pair in turn
+    if settings.engine is not EngineName.INSTANT:  # a broken backbone would fail every pair in turn
+        (load_backbone if settings.engine is EngineName.TREND else load_inpainter)(settings.backbone)
     with progress() as report:
         evaluation = Evaluation(data, limit, report)
         text = write_report(evaluation, settings, with_sweep, out)

@@ -1,5 +1,6 @@
 """How commands report."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -25,6 +26,17 @@ def progress() -> Iterator[Report]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Working", total=None)
         yield lambda text, done, total: bar.update(task, description=text, completed=done, total=total or None)
+
+
+@contextmanager
+def log_beside_progress() -> Iterator[None]:
+    """Inside `progress`, whose bar takes over the error stream."""
+    handler = logging.StreamHandler()
+    logging.getLogger("core").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("core").removeHandler(handler)
 
 
 def parser_for(project: Project) -> Parse:

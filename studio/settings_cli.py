@@ -7,18 +7,25 @@ from typing import Annotated, Any
 
 import typer
 
+from core.engines.choice import best_engine
 from core.settings import EngineName, Settings, Speed
 
-EngineOption = Annotated[EngineName, typer.Option(help="instant gives the draft; trend adds creases by diffusion.")]
+EngineOption = Annotated[
+    EngineName | None,
+    typer.Option(help="instant gives the draft. Default: detail, unless the backbone or an option is trend's."),
+]
 BackboneOption = Annotated[
-    str, typer.Option(metavar="NAME", help="compact, sdxl, sd15, a Hub id, a folder or a checkpoint file.")
+    str,
+    typer.Option(
+        metavar="NAME", help="compact, sdxl, sd15, paint-by-example, a Hub id, a folder or a checkpoint file."
+    ),
 ]
 
 
 def _settings(
-    engine: EngineOption = Settings.engine,
+    engine: EngineOption = None,
     backbone: BackboneOption = Settings.backbone,
-    speed: Annotated[Speed, typer.Option(help="paper follows DiffusionTrend as published.")] = Settings.speed,
+    speed: Annotated[Speed, typer.Option(help="paper follows the engine's paper.")] = Settings.speed,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other creases.")] = 0,
     no_finish: Annotated[
         bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")
@@ -26,14 +33,25 @@ def _settings(
     steps: Annotated[int | None, typer.Option(metavar="N", help="Default: by backbone and speed, as below.")] = None,
     t1: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the garment is infused.")] = None,
     t2: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the background is restored.")] = None,
-    guidance: Annotated[float | None, typer.Option(metavar="X", help="How strongly the prompt steers.")] = None,
+    guidance: Annotated[
+        float | None, typer.Option(metavar="X", help="How strongly the prompt or garment steers.")
+    ] = None,
     prompt: Annotated[str | None, typer.Option(metavar="TEXT", help="Not for compact.")] = None,
     early_stop: Annotated[bool | None, typer.Option(help="End on the step nearest the garment's colour.")] = None,
-    no_union_mask: Annotated[bool, typer.Option("--no-union-mask", help="The paper's ablation.")] = False,
-    no_restoration: Annotated[bool, typer.Option("--no-restoration", help="The paper's other ablation.")] = False,
+    no_union_mask: Annotated[bool, typer.Option("--no-union-mask", help="DiffusionTrend's ablation.")] = False,
+    no_restoration: Annotated[bool, typer.Option("--no-restoration", help="Its other ablation.")] = False,
+    no_warp: Annotated[
+        bool, typer.Option("--no-warp", help="The ViT paper's ablation: the garment lies flat.")
+    ] = False,
 ) -> Settings:
-    tuning = steps, t1, t2, guidance, prompt, early_stop
-    return Settings(engine, backbone, speed, seed, not no_finish, *tuning, not no_union_mask, not no_restoration)
+    if engine is None:
+        is_for_trend = no_union_mask or no_restoration or any(each is not None for each in (t1, t2, prompt, early_stop))
+        engine = EngineName.TREND if is_for_trend else best_engine(backbone)
+    tuning, ablations = (
+        (steps, t1, t2, guidance, prompt, early_stop),
+        (not no_union_mask, not no_restoration, not no_warp),
+    )
+    return Settings(engine, backbone, speed, seed, not no_finish, *tuning, *ablations)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,11 +4,23 @@ import torch
 from diffusers import (
     AutoencoderKL,
     EulerDiscreteScheduler,
+    PaintByExamplePipeline,
+    PNDMScheduler,
     StableDiffusionPipeline,
     StableDiffusionXLPipeline,
     UNet2DConditionModel,
 )
-from transformers import CLIPTextConfig, CLIPTextModel, CLIPTextModelWithProjection, CLIPTokenizer
+from diffusers.pipelines.deprecated.paint_by_example import PaintByExampleImageEncoder
+from transformers import (
+    CLIPImageProcessorPil,
+    CLIPTextConfig,
+    CLIPTextModel,
+    CLIPTextModelWithProjection,
+    CLIPTokenizer,
+    CLIPVisionConfig,
+)
+
+TINY_VIT = {"hidden_size": 24, "intermediate_size": 24, "num_attention_heads": 2, "num_hidden_layers": 2}
 
 
 def tiny_pipeline(kind):
@@ -34,7 +46,7 @@ def tiny_pipeline(kind):
     parts = {
         "unet": UNet2DConditionModel(
             sample_size=16,
-            in_channels=9 if kind == "inpainting" else 4,
+            in_channels=9 if kind in ("inpainting", "exemplar") else 4,
             block_out_channels=(8, 16),
             layers_per_block=1,
             norm_num_groups=4,
@@ -56,6 +68,15 @@ def tiny_pipeline(kind):
         "tokenizer": tokenizer,
         "text_encoder": CLIPTextModel(text),
     }
+    if kind == "exemplar":
+        vision = CLIPVisionConfig(**TINY_VIT, image_size=32, patch_size=8, projection_dim=16)
+        return PaintByExamplePipeline(
+            **{name: parts[name] for name in ("unet", "vae")},
+            scheduler=PNDMScheduler.from_config(parts["scheduler"].config, skip_prk_steps=True),
+            image_encoder=PaintByExampleImageEncoder(vision, proj_size=16),
+            safety_checker=None,
+            feature_extractor=CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32),
+        )
     if kind == "sdxl":
         return StableDiffusionXLPipeline(
             **parts,

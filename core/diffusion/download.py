@@ -11,7 +11,7 @@ from core.files import file_digest
 from core.hub import reporting_bar
 from core.progress import Report
 
-_PARTS = ("unet", "vae", "scheduler", "tokenizer", "tokenizer_2", "text_encoder", "text_encoder_2")
+_PARTS = ("unet", "vae", "scheduler", "tokenizer", "tokenizer_2", "text_encoder", "text_encoder_2", "image_encoder")
 _WEIGHT_ENDINGS = (".fp16.safetensors", ".safetensors", ".bin")  # the best first
 _MEGABYTE = 1_000_000
 

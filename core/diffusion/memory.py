@@ -1,11 +1,16 @@
 """Chooses precision, offloading and tiling from the memory that is free, and steps down when it runs out."""
 
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import psutil
 import torch
 
 from core.device import best_device, has_fast_bfloat16
+
+S = TypeVar("S")
+R = TypeVar("R")
 
 _GB = 1e9
 # Beside the UNet's weights, for a picture of one megapixel: the float32 autoencoder and the largest activations.
@@ -59,6 +64,17 @@ def is_capable_gpu() -> bool:
     if best_device().type == "cuda":
         return torch.cuda.mem_get_info()[1] >= 7.5 * _GB
     return best_device().type == "mps" and psutil.virtual_memory().total >= 24 * _GB
+
+
+def stepping_down(run: Callable[[], Generator[S, None, R]], step_down: Callable[[], None]) -> Generator[S, None, R]:
+    """Runs again, more frugally, for as long as memory runs out."""
+    while True:
+        try:
+            return (yield from run())
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+        step_down()  # out here, where the failed run's tensors have been let go
 
 
 def is_out_of_memory(error: BaseException) -> bool:

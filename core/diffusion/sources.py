@@ -8,11 +8,16 @@ from core.diffusion.prompts import STORED_PROMPTS_FILE
 from core.errors import StudioError
 from core.folders import data_folder
 
+PAINT_BY_EXAMPLE = "paint-by-example"
 HUB_NAMES = {
     "sdxl": "stabilityai/stable-diffusion-xl-base-1.0",
     "sd15": "stable-diffusion-v1-5/stable-diffusion-v1-5",
+    PAINT_BY_EXAMPLE: "Fantasy-Studio/Paint-by-Example",
 }
 INDEX_FILE = "model_index.json"
+DETAIL_FOLDER = "detail"  # in a compact backbone
+ENCODER_FOLDER = "encoder"
+RECORD_FILE = "detail.json"  # marks a large backbone that was trained for the detail engine
 _CHECKPOINT_SUFFIXES = (".safetensors", ".ckpt")
 
 
@@ -55,7 +60,7 @@ def backbone_path(name: str) -> Path:
 def _is_whole(index: Path) -> bool:
     """Another program may have fetched only some of the networks."""
     listed = json.loads(index.read_bytes())
-    networks = (name for name in ("unet", "vae", "text_encoder", "text_encoder_2") if name in listed)
+    networks = (name for name in ("unet", "vae", "text_encoder", "text_encoder_2", "image_encoder") if name in listed)
     return all(
         any(path.suffix in (".safetensors", ".bin") for path in (index.parent / name).glob("*")) for name in networks
     )
@@ -67,7 +72,15 @@ def backbone_files(name: str) -> list[Path]:
 
 
 def is_compact(name: str) -> bool:
-    return name == "compact" or (name not in HUB_NAMES and (Path(name) / STORED_PROMPTS_FILE).exists())
+    return name == "compact" or _holds(name, STORED_PROMPTS_FILE) or _holds(name, DETAIL_FOLDER)
+
+
+def is_trained_for_detail(name: str) -> bool:
+    return _holds(name, RECORD_FILE)
+
+
+def _holds(name: str, entry: str) -> bool:
+    return name not in HUB_NAMES and (Path(name) / entry).exists()
 
 
 def download_folder(repository: str) -> Path:

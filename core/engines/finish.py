@@ -5,11 +5,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from core.arrays import Box, Floats, Pixels, Size, blur, blur_within, coverage, mix, ramp, resize, size_of
+from core.arrays import Box, Floats, Pixels, Size, blend, blur, blur_within, coverage, mix, ramp, resize, size_of
 from core.engines.interface import Picture
 from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
+_EXACT_DETAIL = 0.6
+_CLOTH_SHARE = 1.0
+_SKIN_SHARE = 1.0
 _BROADEST = 22  # engine pixels
 _HIGHLIGHTS = 0.3  # the share of them that is taken: the garment photo is already fully lit
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
@@ -21,6 +24,8 @@ def finish(draft: Draft, picture: Picture) -> Pixels:
     if picture.pixels is draft.pixels:
         return draft.pixels
     area, size = picture.box.slices, size_of(picture.pixels)
+    if picture.is_exact:
+        return _pasted(draft, picture.box, _exactly_relit(draft, picture))
     drafted = _log_brightness(resize(draft.pixels[area], size))
     change = _log_brightness(picture.pixels) - drafted
     cloth, skin = coverage(draft.cloth[area], size), coverage(draft.skin[area], size)
@@ -38,6 +43,24 @@ def unfinished(draft: Draft, picture: Picture) -> Pixels:
     if picture.has_own_background:
         draft = replace(draft, edit=np.full_like(draft.edit, 255))
     return _pasted(draft, picture.box, resize(picture.pixels, picture.box.size))
+
+
+def _exactly_relit(draft: Draft, picture: Picture) -> Pixels:
+    """Cloth and skin each take their own light right up to their edges, which are sharper than the engine's."""
+    area, size = picture.box.slices, size_of(picture.pixels)
+    relit = draft.pixels[area]
+    small = resize(relit, size) + np.float32(_BLACK_LEVEL)
+    change = np.log((picture.pixels + np.float32(_BLACK_LEVEL)) / small)
+    cloth, skin = (coverage(mask[area], size) for mask in (draft.cloth, draft.skin))
+    on_cloth = blur_within(change.mean(axis=2), cloth**4, _EXACT_DETAIL)
+    on_cloth -= blur_within(on_cloth, cloth, _BROADEST)
+    on_cloth -= np.log(((cloth * np.exp(on_cloth)).sum() + 1e-6) / (cloth.sum() + 1e-6))
+    on_cloth = np.minimum(on_cloth, _HIGHLIGHTS * on_cloth) * _CLOTH_SHARE
+    on_skin = blur_within(change, skin**4, _EXACT_DETAIL) * _SKIN_SHARE
+    for mask, light in ((draft.cloth, cv2.merge([on_cloth] * 3)), (draft.skin, on_skin)):
+        gain = resize(cv2.convertScaleAbs(np.exp(light), alpha=128), picture.box.size)
+        relit = blend(relit, cv2.multiply(relit, gain, scale=1 / 128), mask[area])
+    return relit
 
 
 def _log_brightness(pixels: Pixels) -> Floats:

@@ -16,6 +16,7 @@ class Picture:
     box: Box  # in model pixels
     has_drafted_skin: bool = True  # False when the old garment may still show where the draft drew skin
     has_own_background: bool = False  # the ablation without restoration, whose point is what happens outside the edit
+    is_exact: bool = False  # no autoencoder's error is in it: all that differs from the draft is meant
 
 
 @dataclass(frozen=True, eq=False)

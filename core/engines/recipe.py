@@ -1,10 +1,10 @@
-"""The numbers that the trend engine runs with. Quick to import."""
+"""The numbers that the diffusion engines run with. Quick to import."""
 
 import math
 from dataclasses import dataclass, replace
 
 from core.diffusion.prompts import WEARING_PROMPT
-from core.diffusion.sources import is_compact
+from core.diffusion.sources import is_compact, is_trained_for_detail
 from core.errors import StudioError
 from core.settings import Settings, Speed
 
@@ -44,3 +44,28 @@ def recipe_for(settings: Settings) -> Recipe:
         name: value for name in ("guidance", "prompt", "early_stop") if (value := getattr(settings, name)) is not None
     }
     return replace(usual, steps=steps, t1=t1, t2=t2, **chosen)
+
+
+@dataclass(frozen=True)
+class DetailRecipe:
+    steps: int = 100
+    strength: float = 1  # the share of the noise schedule that the draft is taken up
+    guidance: float = 1
+    temperature: float = 1  # the noise's spread. Less gives the likeliest folds, and fewer
+
+
+DETAIL_PAPER = DetailRecipe()
+DETAIL_FAST = DetailRecipe(steps=15, strength=0.5)
+COMPACT_DETAIL_FAST = DetailRecipe(steps=6, strength=0.5, temperature=0.3)
+COMPACT_DETAIL_PAPER = replace(COMPACT_DETAIL_FAST, steps=DETAIL_PAPER.steps)
+EXEMPLAR_GUIDANCE = 5  # Paint-by-Example's own
+
+
+def detail_recipe_for(settings: Settings) -> DetailRecipe:
+    is_small = is_compact(settings.backbone)
+    paper, fast = (COMPACT_DETAIL_PAPER, COMPACT_DETAIL_FAST) if is_small else (DETAIL_PAPER, DETAIL_FAST)
+    usual = paper if settings.speed is Speed.PAPER else fast
+    if not is_small and not is_trained_for_detail(settings.backbone):
+        usual = replace(usual, guidance=EXEMPLAR_GUIDANCE)
+    guidance = usual.guidance if settings.guidance is None else settings.guidance
+    return replace(usual, steps=settings.steps or usual.steps, guidance=guidance)

@@ -13,7 +13,7 @@ from torch import Tensor
 from core.arrays import Mask, Pixels, blend, coverage, resize, size_of, size_within
 from core.device import best_device
 from core.diffusion.backbone import Backbone, load_backbone
-from core.diffusion.memory import is_out_of_memory
+from core.diffusion.memory import stepping_down
 from core.diffusion.previews import Previewer
 from core.engines.crop import engine_crop
 from core.engines.interface import Picture, Step
@@ -30,13 +30,7 @@ _EARLY_STOP_SHARE = 0.1  # the last five steps of fifty
 
 def trend(request: Request, draft: Draft) -> Generator[Step, None, Picture]:
     recipe, backbone = recipe_for(request.settings), load_backbone(request.settings.backbone)
-    while True:
-        try:
-            return (yield from _try_on(request, draft, backbone, recipe))
-        except (RuntimeError, MemoryError) as error:
-            if not is_out_of_memory(error):
-                raise
-        backbone.step_down()  # out here, where the failed run's tensors have been let go
+    return (yield from stepping_down(lambda: _try_on(request, draft, backbone, recipe), backbone.step_down))
 
 
 def _try_on(request: Request, draft: Draft, backbone: Backbone, recipe: Recipe) -> Generator[Step, None, Picture]:

@@ -62,16 +62,28 @@ def bounds(cover: Mask, sheet: Sheet) -> Floats | None:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
 
 
-def warp(
-    cloth: Cloth, pieces: list[Piece], posed: Floats, shown: Corners, pins: tuple[Pin, ...], box: Box, over_trunk: Mask
-) -> tuple[Pixels, Mask]:
-    """Colours and cover within `box`. `posed` is the four corners in the sheet's cells, and `shown` in the picture."""
-    grid = size_within(box.size, _GRID)
+def grid_over(box: Box, most: int = _GRID) -> Floats:
+    """(rows, columns, 2): the picture's points at which a warp is worked out."""
+    grid = size_within(box.size, most)
     axes = (
         (start + (np.arange(few) + 0.5) * many / few - 0.5).astype(np.float32)
         for start, few, many in zip(box[:2], grid, box.size, strict=True)
     )
-    points = cv2.perspectiveTransform(np.dstack(np.meshgrid(*axes)), shown.transform_to(UNIT_SQUARE))
+    return np.dstack(np.meshgrid(*axes))
+
+
+def warp(
+    cloth: Cloth,
+    pieces: list[Piece],
+    posed: Floats,
+    shown: Corners,
+    pins: tuple[Pin, ...],
+    grid: Floats,
+    box: Box,
+    over_trunk: Mask,
+) -> tuple[Pixels, Mask]:
+    """Colours and cover within `box`. `posed` is the four corners in the sheet's cells, and `shown` in the picture."""
+    points = cv2.perspectiveTransform(grid, shown.transform_to(UNIT_SQUARE))
     # Past the transform's horizon, points would come back mirrored.
     points = unpulled(np.clip(points, -1, 2), pins, shown.aspect)
     cells = cv2.transform(points.astype(np.float32), np.c_[np.diag(posed[2] - posed[0]), posed[0]])

@@ -7,10 +7,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from core.arrays import Pixels
-from core.device import to_tensor
+from core.device import to_pixels, to_tensor
 from core.images import load_photo
+from core.training import samples
+from core.training.cards import Trained
 from core.training.data import garment_files, person_files
-from core.training.loop import Round, Timed, train
+from core.training.loop import Lesson, Round, numpy_random, train
+from core.training.schedules import Timed
 
 CROP = 64
 BATCH = 24
@@ -32,14 +35,15 @@ def new_autoencoder() -> AutoencoderDC:
     )
 
 
-def run_round(round: Round, minutes: float) -> None:
+def run_round(round: Round, minutes: float) -> Trained:
     folder = round.out / "vae"
     model = AutoencoderDC.from_pretrained(folder) if folder.exists() else new_autoencoder()
-    random = np.random.default_rng()
+    random = np.random.default_rng(round.seed)
     files = person_files(round.data) + list(garment_files(round.data))
     photos = [load_photo(path, int(random.integers(320, 800))).pixels for path in files]
 
     def crops(count: int) -> Tensor:
+        random = numpy_random()
         return to_tensor(np.stack([_crop(photos[i], random) for i in random.integers(len(photos), size=count)]))
 
     def batch_loss() -> Tensor:
@@ -51,11 +55,16 @@ def run_round(round: Round, minutes: float) -> None:
         tone = functional.avg_pool2d(error, 8).abs().mean()
         return error.abs().mean() + 0.5 * edges + tone + 0.01 * latents.square().mean()
 
-    train(model, batch_loss, round.work / "autoencoder.pt", Timed(minutes, 2e-3))
+    def pictures() -> list[list[Pixels]]:
+        patches = crops(samples.COUNT)
+        return [list(to_pixels(each)) for each in (patches, model(patches).sample)]
+
+    history = train(Lesson(model, batch_loss, Timed(minutes, 2e-3), pictures, with_muon=True), round)
     with torch.no_grad():
         spread = model.encode(crops(512).cpu()).latent.square().mean().sqrt().item()
     model.register_to_config(scaling_factor=1 / spread, _name_or_path="")
     model.half().save_pretrained(folder)
+    return Trained(folder, history, len(photos))
 
 
 def _crop(photo: Pixels, random: np.random.Generator) -> Pixels:

@@ -25,8 +25,10 @@ from core.masks.parts import WORKING_SIDE, Category, Parsing, Part
 from core.masks.predict import shipped_weights
 from core.project.predictions import Predictions, learnt_weights_path
 from core.project.store import Entry, Project, Role
-from core.training.loop import Halving, train
+from core.training import loop
+from core.training.loop import train
 from core.training.part_loss import parts_loss
+from core.training.schedules import Counted
 
 log = logging.getLogger(__name__)
 
@@ -153,7 +155,7 @@ def _tuned(lessons: list[_Lesson], samples: list[_Lesson]) -> Parser:
         kind = functional.mse_loss(coarse.kind[0], logits.new_tensor(reading.kind))
         return parts_loss(logits, allowed, only_dress.any((1, 2))) + 0.7 * arms + 0.1 * joints + 0.05 * kind
 
-    train(model, loss, None, Halving(STEPS, STEPS / 3, 3e-4))
+    train(loop.Lesson(model, loss, Counted(STEPS, 3e-4, STEPS / 3)))
     return model.half().float().to(lessons[0].reading.features.device)  # as it will be once saved
 
 

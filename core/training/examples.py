@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from accelerate import PartialState
 from numpy.random import Generator
 from torch import Tensor
 
@@ -21,17 +22,19 @@ Source = Callable[[Path, Generator], Iterator[Example]]
 _SHARD = 200
 
 
-def prepared(source: Source, round: Round) -> list[Example]:
-    """The source's examples, mapped from disk."""
-    folder = round.work / source.__name__
-    if not (folder / "complete").exists():
-        examples, count = source(round.data, np.random.default_rng(0)), 0
-        while shard := list(islice(examples, _SHARD)):
-            with replacing(folder / f"{count:06}.pt") as file:
-                torch.save(shard, file)
-            count += len(shard)
-            log.info("Prepared %d examples of %s.", count, source.__name__.replace("_", " "))
-        (folder / "complete").touch()
+def prepared(source: Source, round: Round, variant: str = "") -> list[Example]:
+    """The source's examples, mapped from disk. `variant` stands for any settings that they depend on."""
+    folder, noun = round.work / f"{source.__name__}{variant}", source.__name__.replace("_", " ")
+    with PartialState().main_process_first():
+        if not (folder / "complete").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            examples, count = source(round.data, np.random.default_rng(0)), 0
+            while shard := list(islice(examples, _SHARD)):
+                with replacing(folder / f"{count:06}.pt") as file:
+                    torch.save(shard, file)
+                count += len(shard)
+                log.info("Prepared %d examples of %s.", count, noun)
+            (folder / "complete").touch()
     return [example for path in sorted(folder.glob("*.pt")) for example in torch.load(path, mmap=True)]
 
 

@@ -5,13 +5,17 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
+from core.arrays import Pixels
 from core.datasets import is_dataset
+from core.device import to_pixels
 from core.errors import StudioError
 from core.fit.flow_network import CELL, FlowNetwork, resampled, warp_by
 from core.fit.sheet import UNIT
-from core.training import flow_pairs
+from core.training import flow_pairs, samples
+from core.training.cards import Trained
 from core.training.examples import prepared, random_batch
-from core.training.loop import Round, Timed, train
+from core.training.loop import Lesson, Round, train
+from core.training.schedules import Timed
 
 BATCH = 12
 BENDING_WEIGHT = 1.5
@@ -19,7 +23,7 @@ OUTLINE_WEIGHT = 25
 COLOUR_WEIGHT = 5
 
 
-def run_round(round: Round, minutes: float) -> None:
+def run_round(round: Round, minutes: float) -> Trained:
     made_up = (flow_pairs.street_garments, flow_pairs.rendered_garments)
     sources = (flow_pairs.real_pairs,) if is_dataset(round.data) else made_up
     examples = [example for source in sources for example in prepared(source, round)]
@@ -29,10 +33,13 @@ def run_round(round: Round, minutes: float) -> None:
     if weights.exists():
         network.load_state_dict(load_file(weights))
 
+    def drawn(count: int) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
+        batch = {name: values / 255 for name, values in random_batch(examples, count).items()}
+        cloth, known = (batch["fitted"], None) if "fitted" in batch else misplaced(batch["worn"])
+        return batch["worn"], batch["figure"], cloth, known
+
     def batch_loss() -> Tensor:
-        batch = {name: values / 255 for name, values in random_batch(examples, BATCH).items()}
-        worn, figure = batch["worn"], batch["figure"]
-        cloth, known = (batch["fitted"], None) if "fitted" in batch else misplaced(worn)
+        worn, figure, cloth, known = drawn(BATCH)
         seen = 1 - figure[:, 3:]
         flows = network(cloth * seen, figure)
         error = (warp_by(cloth, resampled(flows[-1], cloth)) - worn).abs() * seen
@@ -45,9 +52,15 @@ def run_round(round: Round, minutes: float) -> None:
                 loss += 0.3 * 0.7**age * (weight * gap).sum() / weight.sum()
         return loss
 
-    train(network, batch_loss, round.work / "flow.pt", Timed(minutes, 2e-3))
+    def pictures() -> list[list[Pixels]]:
+        worn, figure, cloth, _ = drawn(samples.COUNT)
+        settled = warp_by(cloth, resampled(network(cloth * (1 - figure[:, 3:]), figure)[-1], cloth))
+        return [list(to_pixels(2 * each[:, :3] - 1)) for each in (cloth, settled, worn)]
+
+    history = train(Lesson(network, batch_loss, Timed(minutes, 2e-3), pictures, with_muon=True), round)
     round.out.mkdir(parents=True, exist_ok=True)
     save_file(network.half().state_dict(), weights)
+    return Trained(round.out, history, len(examples))
 
 
 def bending(flow: Tensor, cloth: Tensor) -> Tensor:

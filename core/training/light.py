@@ -10,15 +10,18 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
-from core.arrays import resize
+from core.arrays import Pixels, resize
+from core.device import to_pixels
 from core.errors import StudioError
 from core.masks.light_network import PROMPTS, Localizer, outline_summary
 from core.masks.parts import CLOTHES, KINDS, Part
 from core.settings import LightTraining
-from core.training import views
+from core.training import samples, views
+from core.training.cards import Trained
 from core.training.examples import Example, prepared, random_batch
-from core.training.loop import Halving, Round, fit_linear, train
+from core.training.loop import Lesson, Round, fit_linear, train
 from core.training.parser_examples import UNKNOWN, garments, renderings, shop_views
+from core.training.schedules import Counted
 
 BATCH = 8
 VIEWS = 8  # of each person
@@ -39,7 +42,7 @@ def small_people(data: Path, random: Generator) -> Iterator[Example]:
             yield _small({"pixels": pixels, "labels": labels, "kind": torch.tensor(KINDS.index(None))})
 
 
-def run_round(round: Round, settings: LightTraining) -> None:
+def run_round(round: Round, settings: LightTraining) -> Trained:
     file = round.out / "model.safetensors"
     saved = load_file(file) if file.exists() else None
     model = Localizer(saved["prompts"].float() if saved else _embedded_prompts(settings.text_encoder))
@@ -62,11 +65,18 @@ def run_round(round: Round, settings: LightTraining) -> None:
             others = functional.binary_cross_entropy(masks[:, 1:], truth[:, 1:], known.float())
         return clothes_loss + 3 * others
 
+    def pictures() -> list[list[Pixels]]:
+        photos = random_batch(examples, samples.COUNT)["pixels"].permute(0, 3, 1, 2) / 127.5 - 1
+        return [list(to_pixels(each)) for each in (photos, 2 * model(photos)[0][:, :3] - 1)]  # clothes, skin and hair
+
     steps = max(1, settings.epochs * len(examples) // BATCH)
-    train(model, batch_loss, round.work / "light.pt", Halving(steps, steps / HALVINGS, settings.learning_rate))
+    history = train(
+        Lesson(model, batch_loss, Counted(steps, settings.learning_rate, steps / HALVINGS), pictures), round
+    )
     _fit_kinds(model, examples)
     round.out.mkdir(parents=True, exist_ok=True)
     save_file(model.half().state_dict(), file)
+    return Trained(round.out, history, len(examples))
 
 
 @torch.no_grad()

@@ -1,98 +1,113 @@
-"""The resumable training loop that every model shares."""
+"""The training loop that every model shares: seeded, resumable, and run by accelerate on one device or several."""
 
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 
+import numpy as np
 import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.utils import broadcast
 from torch import Tensor, nn
 
-from core.device import best_device, has_fast_bfloat16, mixed_precision
+from core.arrays import Pixels
+from core.device import best_device, mixed_precision
+from core.errors import StudioError
 from core.files import replacing
+from core.progress import Report, quietly
+from core.training.optimiser import Optimiser
+from core.training.samples import save_sheet
+from core.training.schedules import Schedule
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 120
-WARMUP_STEPS = 50
-COOLDOWN_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Round:
     """One round of training. The same round, started again, goes on from its checkpoint."""
 
+    name: str
     data: Path  # laid out as docs/training.md describes
     out: Path  # the weights folder; weights already there are the starting point
-    work: Path  # prepared examples and checkpoints
+    work: Path  # prepared examples, the checkpoint and sample pictures
+    seed: int = 0
+    report: Report = quietly
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.work / f"{self.name}.pt"
 
 
 @dataclass(frozen=True)
-class Timed:
-    """Warms up, holds its rate, and cools to nothing as the minutes run out."""
+class Lesson:
+    """What a trainer gives the loop."""
 
-    minutes: float
-    learning_rate: float
-
-    def progress(self, step: int, seconds: float) -> float:
-        return seconds / (60 * self.minutes)
-
-    def rate(self, step: int, seconds: float) -> float:
-        return self.learning_rate * min(1, step / WARMUP_STEPS, (1 - self.progress(step, seconds)) / COOLDOWN_SHARE)
-
-
-@dataclass(frozen=True)
-class Halving:
-    """Plain Adam for a number of steps, its rate halved at intervals."""
-
-    steps: int
-    interval: float
-    learning_rate: float
-
-    def progress(self, step: int, seconds: float) -> float:
-        return step / self.steps
-
-    def rate(self, step: int, seconds: float) -> float:
-        return self.learning_rate / 2 ** ((step - 1) // self.interval)
+    model: nn.Module
+    batch_loss: Callable[[], Tensor]  # draws its batch with torch's generator, or with `numpy_random`
+    schedule: Schedule
+    samples: Callable[[], list[list[Pixels]]] = list  # rows of pictures that show how the model does
+    with_muon: bool = False
+    averaging: float = 0  # the decay of a moving average of the weights, which the model ends as
+    after_step: Callable[[], None] = lambda: None
 
 
-def train(
-    model: nn.Module, batch_loss: Callable[[], Tensor], checkpoint: Path | None, schedule: Timed | Halving
-) -> None:
-    """Minimise `batch_loss` to the schedule's end, going on from the checkpoint if there is one."""
+@dataclass
+class History:
+    seconds: float = 0
+    losses: list[float] = field(default_factory=list)  # one for each step
+
+    @property
+    def steps(self) -> int:
+        return len(self.losses)
+
+
+def train(lesson: Lesson, round: Round | None = None) -> History:
+    """Minimises the loss to the schedule's end. Without a `round`, it writes nothing."""
+    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
+    model, schedule = lesson.model, lesson.schedule
     model.to(device=best_device(), memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    # Muon computes in bfloat16: where that is emulated, it costs more than it saves.
-    optimiser = _Optimiser(model, with_muon=isinstance(schedule, Timed) and has_fast_bfloat16())
-    step, seconds = 0, 0.0
-    if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=best_device())
-        model.load_state_dict(saved["model"])
-        if len(saved["optimiser"]) == len(optimiser.parts):  # another computer may have used another optimiser
-            for part, state in zip(optimiser.parts, saved["optimiser"], strict=True):
-                part.load_state_dict(state)
-        step, seconds = saved["step"], saved["seconds"]
-        log.info("Resuming at step %d.", step)
-    torch.manual_seed(step)
+    learner = _Learner(lesson)
+    if round and round.checkpoint.exists():
+        learner.restore(round.checkpoint)
+        log.info("Resuming at step %d.", learner.history.steps)
+    loss_of_batch, history = accelerator.prepare_model(_BatchLoss(lesson)), learner.history
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
-    while schedule.progress(step, seconds) < 1:
-        losses = []
-        start, stop = time.monotonic() - seconds, seconds + CHECKPOINT_SECONDS
-        while seconds < stop and schedule.progress(step, seconds) < 1:
-            step += 1
-            with mixed_precision():
-                loss = batch_loss()
-            loss.backward()
-            optimiser.step(schedule.rate(step, seconds))
-            losses.append(loss.item())
-            seconds = time.monotonic() - start
-        if checkpoint:
-            states = [part.state_dict() for part in optimiser.parts]
-            with replacing(checkpoint) as file:
-                torch.save({"model": model.state_dict(), "optimiser": states, "step": step, "seconds": seconds}, file)
-        done = min(100, 100 * schedule.progress(step, seconds))
-        log.info("Step %d, %.1f minutes, %.0f%% done, loss %.4f.", step, seconds / 60, done, sum(losses) / len(losses))
+    saved_steps, saved_seconds = history.steps, history.seconds
+    while (done := schedule.progress(history.steps, history.seconds)) < 1:
+        start, entropy = time.monotonic(), (round.seed if round else 0, history.steps, accelerator.process_index)
+        torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+        with mixed_precision():
+            loss = loss_of_batch()
+        accelerator.backward(loss)
+        learner.step(accelerator.reduce(loss.detach(), "mean").item())
+        # Every process must end on the same step, so all go by the first one's clock.
+        history.seconds += broadcast(loss.new_tensor(time.monotonic() - start, dtype=torch.float32)).item()
+        if not round or not accelerator.is_main_process:
+            continue
+        round.report(f"Step {history.steps:,}, loss {fmean(history.losses[-50:]):.4f}", int(1000 * done), 1000)
+        done = schedule.progress(history.steps, history.seconds)
+        if done >= 1 or history.seconds > saved_seconds + CHECKPOINT_SECONDS:
+            learner.save(round.checkpoint)
+            _save_samples(lesson, round.work / f"{round.name}-samples" / f"{history.steps:07}.jpg")
+            figures = history.steps, history.seconds / 60, min(100, 100 * done), fmean(history.losses[saved_steps:])
+            log.info("Step %d, %.1f minutes, %.0f%% done, loss %.4f.", *figures)
+            saved_steps, saved_seconds = history.steps, history.seconds
+    learner.take_average()
     model.to(device="cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    accelerator.end_training()
+    if not accelerator.is_main_process:
+        raise SystemExit  # the first process alone writes the weights
+    return history
+
+
+def numpy_random() -> np.random.Generator:
+    """Follows torch's generator, which the loop seeds."""
+    return np.random.default_rng(int(torch.randint(2**62, ())))
 
 
 @torch.enable_grad()
@@ -109,29 +124,61 @@ def fit_linear(layer: nn.Linear, inputs: Tensor, classes: Tensor, penalty: float
     optimiser.step(loss)
 
 
-class _Optimiser:
-    """Muon for the hidden layers, which needs far fewer steps on a small budget, and Adam for the rest."""
+class _BatchLoss(nn.Module):
+    """Gradients are shared between processes only for what runs inside a module's `forward`."""
 
-    def __init__(self, model: nn.Module, with_muon: bool) -> None:
-        self.model = model
-        self.hidden = [p for p in model.parameters() if with_muon and p.ndim in (2, 4) and min(p.shape[:2]) >= 24]
-        hidden_ids = {id(p) for p in self.hidden}
-        # Muon takes matrices only, so it is given views that share each kernel's memory.
-        self.views = [_as_matrix(p.data) for p in self.hidden]
-        rest = [p for p in model.parameters() if id(p) not in hidden_ids]
-        self.parts: list[torch.optim.Optimizer] = [torch.optim.Adam(rest)]
-        if self.hidden:
-            self.parts.append(torch.optim.Muon(self.views, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"))
+    def __init__(self, lesson: Lesson) -> None:
+        super().__init__()
+        self.model, self._batch_loss = lesson.model, lesson.batch_loss
 
-    def step(self, learning_rate: float) -> None:
-        nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-        for parameter, view in zip(self.hidden, self.views, strict=True):
-            view.grad = None if parameter.grad is None else _as_matrix(parameter.grad)
-        for part in self.parts:
-            part.param_groups[0]["lr"] = learning_rate
-            part.step()
-        self.model.zero_grad()
+    def forward(self) -> Tensor:
+        return self._batch_loss()
 
 
-def _as_matrix(weight: Tensor) -> Tensor:
-    return weight.movedim(1, -1).view(len(weight), -1)
+class _Learner:
+    """All that a checkpoint holds."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self._lesson, self._optimiser, self.history = lesson, Optimiser(lesson.model, lesson.with_muon), History()
+        self._averaged = [each.data for each in lesson.model.parameters() if each.requires_grad and lesson.averaging]
+        self._averages = [weight.clone() for weight in self._averaged]
+
+    def step(self, loss: float) -> None:
+        lesson, history = self._lesson, self.history
+        if not np.isfinite(loss):
+            raise StudioError(f"The loss overflowed at step {history.steps + 1:,}: try a lower learning rate.")
+        history.losses.append(loss)
+        self._optimiser.step(lesson.schedule.rate(history.steps, history.seconds))
+        decay = min(lesson.averaging, history.steps / (history.steps + 9))  # or a short round would stay at its start
+        for average, weight in zip(self._averages, self._averaged, strict=True):
+            average.lerp_(weight, 1 - decay)
+        lesson.after_step()
+
+    def take_average(self) -> None:
+        for average, weight in zip(self._averages, self._averaged, strict=True):
+            weight.copy_(average)
+
+    def save(self, checkpoint: Path) -> None:
+        state = {"model": self._lesson.model.state_dict(), "optimiser": self._optimiser.state()}
+        with replacing(checkpoint) as file:
+            torch.save(state | {"averages": self._averages, "history": vars(self.history)}, file)
+
+    def restore(self, checkpoint: Path) -> None:
+        try:
+            saved = torch.load(checkpoint, map_location=best_device())
+            self._lesson.model.load_state_dict(saved["model"])
+            self._optimiser.restore(saved["optimiser"])
+            for average, each in zip(self._averages, saved["averages"], strict=True):
+                average.copy_(each)
+            self.history = History(**saved["history"])
+        except (RuntimeError, KeyError, TypeError, ValueError) as error:
+            raise StudioError(f"{checkpoint} is from another kind of round: delete it to start this one.") from error
+
+
+@torch.no_grad()
+def _save_samples(lesson: Lesson, path: Path) -> None:
+    lesson.model.eval()
+    torch.manual_seed(0)  # the same examples each time
+    if rows := lesson.samples():
+        save_sheet(rows, path)
+    lesson.model.train()

@@ -5,20 +5,24 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
+from core.arrays import Pixels
 from core.masks.network import CELL, Coarse, Map, Parser, patch_centres
 from core.masks.parts import Part
+from core.training import samples
 from core.training.arms import with_arms
+from core.training.cards import Trained
 from core.training.examples import Example, prepared, random_batch
-from core.training.loop import Round, Timed, train
+from core.training.loop import Lesson, Round, train
 from core.training.parser_examples import COLUMNS, ROWS, SOURCES, UNKNOWN
 from core.training.part_loss import parts_loss
 from core.training.probes import fit_probes
+from core.training.schedules import Timed
 
 BATCH = 6
 WINDOW = 12  # patches; the edge decoder is local, so it learns as well from a part of each view
 
 
-def run_round(round: Round, minutes: float) -> None:
+def run_round(round: Round, minutes: float) -> Trained:
     examples = [with_arms(example) for source in SOURCES for example in prepared(source, round)]
     model, file = Parser(), round.out / "model.safetensors"
     if is_tuning := file.exists():
@@ -54,10 +58,17 @@ def run_round(round: Round, minutes: float) -> None:
             + 0.1 * functional.cross_entropy(coarse.kind, batch["kind"], label_smoothing=0.05)
         )
 
-    train(model, batch_loss, round.work / "parser.pt", Timed(minutes, 5e-4 if is_tuning else 1.5e-3))
+    def pictures() -> list[list[Pixels]]:
+        batch = random_batch(examples, samples.COUNT)
+        found = model(batch["features"].float(), ROWS).parts[:, : len(Part)].argmax(1)
+        return [list(batch["pixels"].cpu().numpy()), samples.coloured(found), samples.coloured(batch["labels"])]
+
+    schedule = Timed(minutes, 5e-4 if is_tuning else 1.5e-3)
+    history = train(Lesson(model, batch_loss, schedule, pictures, with_muon=True), round)
     fit_probes(model, examples)
     round.out.mkdir(parents=True, exist_ok=True)
     save_file(model.half().state_dict(), file)
+    return Trained(round.out, history, len(examples))
 
 
 def _arm_loss(logits: Tensor, arms: Tensor, batch: Example) -> Tensor:

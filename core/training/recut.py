@@ -38,6 +38,19 @@ class Tailor:
                 change(labels, random)
         return labels
 
+    def covered_up(self, random: Generator) -> Mask:
+        """With longer sleeves, a higher neck or a lower hem, so that the skin there has to be drawn."""
+        labels = self._labels.copy()
+        skin, down = labels == Part.SKIN, (self._y - self._chest[1]) / self._unit
+        if self._part is not Part.LOWER:
+            if random.random() < 0.9:
+                self._cover(labels, skin & self.arms, self._down_arm < self._unit * random.uniform(1.2, 1.65), random)
+            if random.random() < 0.6:
+                labels[skin & ~self.arms & (down > random.uniform(-0.27, -0.15)) & (down < 1.5)] = self._part
+        if self._part is not Part.UPPER:
+            self._cover(labels, skin & ~self.arms & (down > 1.5), down < random.uniform(3, 4.3), random)
+        return labels
+
     def _arm_coordinates(self, joints: Floats) -> tuple[Floats, Floats]:
         """The distance to the nearest arm's bones, and how far down that arm each pixel lies."""
         down = np.full(self._labels.shape, -1, np.float32)

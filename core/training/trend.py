@@ -15,16 +15,19 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
-from core.device import best_device, mixed_precision, to_tensor
+from core.arrays import Pixels
+from core.device import best_device, mixed_precision, to_pixels, to_tensor
 from core.diffusion.prompts import EMPTY_PROMPT, STORED_NAMES, STORED_PROMPTS_FILE, WEARING_PROMPT
 from core.errors import StudioError
 from core.masks.parts import Joint
 from core.rendering.catalog import random_figure
 from core.training import data as folder
-from core.training import views
+from core.training import samples, views
+from core.training.cards import Trained
 from core.training.drafts import photo_and_draft
 from core.training.examples import Example, prepared, random_batch
-from core.training.loop import Round, Timed, train
+from core.training.loop import Lesson, Round, train
+from core.training.schedules import Timed
 from core.training.views import View
 
 SIZE = (288, 288)
@@ -71,7 +74,7 @@ def new_scheduler() -> DDIMScheduler:
     )
 
 
-def run_round(round: Round, minutes: float) -> None:
+def run_round(round: Round, minutes: float) -> Trained:
     if not (round.out / "vae").exists():
         raise StudioError(f"{round.out} has no autoencoder yet: run `tryon train autoencoder` first.")
 
@@ -108,10 +111,20 @@ def run_round(round: Round, minutes: float) -> None:
         denoising = functional.mse_loss(plain, velocity) + functional.mse_loss(prompted, velocity + correction)
         return denoising / 2 + SHADING_WEIGHT * shading_error.square().mean()
 
-    train(unet, batch_loss, round.work / "trend.pt", Timed(minutes, 1.2e-3))
+    def pictures() -> list[list[Pixels]]:
+        batch = random_batch(examples, samples.COUNT)
+        draft, timestep = batch["draft"].float(), torch.tensor(250, device=best_device())
+        noisy = scheduler.add_noise(draft, torch.randn_like(draft), timestep)
+        velocity = unet(noisy, timestep, prompts[1:].expand(len(draft), -1, -1)).sample
+        restored = alphas[timestep].sqrt() * noisy - (1 - alphas[timestep]).sqrt() * velocity
+        latents = (each / autoencoder.config.scaling_factor for each in (draft, restored, batch["photo"].float()))
+        return [list(to_pixels(autoencoder.decode(each).sample)) for each in latents]
+
+    history = train(Lesson(unet, batch_loss, Timed(minutes, 1.2e-3), pictures, with_muon=True), round)
     unet.register_to_config(_name_or_path="")  # else it records the folder that it was loaded from
     unet.half().save_pretrained(round.out / "unet")
     scheduler.save_pretrained(round.out / "scheduler")
+    return Trained(round.out / "unet", history, len(examples))
 
 
 def _street_views(data: Path, random: Generator) -> Iterator[tuple[View, bool]]:

@@ -5,13 +5,18 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from core.diffusion.sources import HUB_NAMES, is_compact
-from core.engines.recipe import recipe_for
+from core.engines.choice import best_engine
+from core.engines.recipe import detail_recipe_for, recipe_for
 from core.errors import StudioError
 from core.settings import MOST_GUIDANCE, MOST_STEPS, EngineName, Settings, Speed
 from studio.panels.controls import action, button, check_box, paragraph, row
 from studio.panels.dialogs import FormDialog
 
-_ENGINES = {EngineName.TREND: "DiffusionTrend", EngineName.INSTANT: "Instant: the draft as it is"}
+_ENGINES = {
+    EngineName.DETAIL: "Detail: seams, folds and skin",
+    EngineName.TREND: "DiffusionTrend",
+    EngineName.INSTANT: "Instant: the draft as it is",
+}
 _SPEEDS = {Speed.FAST: "Fast", Speed.PAPER: "As in the paper"}
 
 
@@ -28,7 +33,7 @@ class AdvancedDialog(FormDialog):
         self.guidance = QDoubleSpinBox(maximum=MOST_GUIDANCE, decimals=1, singleStep=0.5)
         self.prompt, self.problem = QLineEdit(), paragraph()
         self.early_stop = check_box("End on the step nearest the garment's colour", False)
-        self.finish = check_box("Finish with the photos' own detail, which hides the two below", True)
+        self.finish = check_box("Finish with the photos' own detail", True)
         self.union_mask = check_box("Protect the new garment too when restoring (union mask)", True)
         self.restore_background = check_box("Restore the background at t2", True)
         rows: list[tuple[str, QWidget]] = [
@@ -48,16 +53,25 @@ class AdvancedDialog(FormDialog):
             self.form.addRow(name, widget)
         self.form.addRow(self.problem)
         self._show(settings)
-        for changed in (self.backbone.currentTextChanged, self.speed.currentIndexChanged):
+        self.backbone.currentTextChanged.connect(self._suit_engine)
+        for changed in (
+            self.backbone.currentTextChanged,
+            self.speed.currentIndexChanged,
+            self.engine.currentIndexChanged,
+        ):
             changed.connect(lambda: self._show_recipe(self._choices()))
         self.steps.valueChanged.connect(lambda steps: self._show_times(replace(self._choices(), steps=steps)))
-        for changed in (self.t1.valueChanged, self.t2.valueChanged, self.engine.currentIndexChanged):
+        for changed in (self.t1.valueChanged, self.t2.valueChanged):
             changed.connect(self._check)
 
     @property
     def settings(self) -> Settings:
         """A value that is the usual one is left unset, so the same picture has the same record."""
-        choices = self._choices()
+        choices = replace(self._choices(), seed=self.seed.value(), finish=self.finish.isChecked())
+        if choices.engine is EngineName.DETAIL:
+            usual_values = vars(detail_recipe_for(choices))
+            given = {name: getattr(self, name).value() for name in ("steps", "guidance")}
+            return replace(choices, **{name: value for name, value in given.items() if value != usual_values[name]})
         usual = recipe_for(choices)
         values = {name: getattr(self, name).value() for name in ("steps", "t1", "t2", "guidance")}
         values |= {"prompt": self.prompt.text(), "early_stop": self.early_stop.isChecked()}
@@ -67,17 +81,20 @@ class AdvancedDialog(FormDialog):
             for name, value in values.items()
             if value != getattr(usual, name) or (is_retimed and name in ("t1", "t2"))
         }
-        boxes = {name: getattr(self, name).isChecked() for name in ("finish", "union_mask", "restore_background")}
-        return replace(choices, seed=self.seed.value(), **changed, **boxes)
+        boxes = {name: getattr(self, name).isChecked() for name in ("union_mask", "restore_background")}
+        return replace(choices, **changed, **boxes)
 
     def _choices(self) -> Settings:
         backbone = self.backbone.currentText().strip().strip('"') or Settings.backbone
         return Settings(list(_ENGINES)[self.engine.currentIndex()], backbone, list(_SPEEDS)[self.speed.currentIndex()])
 
+    def _suit_engine(self) -> None:
+        self.engine.setCurrentText(_ENGINES[best_engine(self._choices().backbone)])
+
     def _show(self, settings: Settings) -> None:
+        self.backbone.setCurrentText(settings.backbone)
         self.engine.setCurrentText(_ENGINES[settings.engine])
         self.speed.setCurrentText(_SPEEDS[settings.speed])
-        self.backbone.setCurrentText(settings.backbone)
         self.seed.setValue(settings.seed)
         for name in ("finish", "union_mask", "restore_background"):
             getattr(self, name).setChecked(getattr(settings, name))
@@ -85,8 +102,9 @@ class AdvancedDialog(FormDialog):
 
     def _show_recipe(self, settings: Settings) -> None:
         recipe = recipe_for(settings)
-        self.steps.setValue(recipe.steps)
-        self.guidance.setValue(recipe.guidance)
+        shared = detail_recipe_for(settings) if settings.engine is EngineName.DETAIL else recipe
+        self.steps.setValue(shared.steps)
+        self.guidance.setValue(shared.guidance)
         self.prompt.setText(recipe.prompt)
         self.early_stop.setChecked(recipe.early_stop)
         self._show_times(settings)
@@ -98,21 +116,14 @@ class AdvancedDialog(FormDialog):
         self._check()
 
     def _check(self) -> None:
-        is_trend = self._choices().engine is EngineName.TREND
-        for box in (
-            self.backbone,
-            self.steps,
-            self.t1,
-            self.t2,
-            self.guidance,
-            self.early_stop,
-            self.finish,
-            self.union_mask,
-            self.restore_background,
-        ):
-            box.setEnabled(is_trend)
-        self.prompt.setEnabled(is_trend and not is_compact(self._choices().backbone))
-        self.seed.setEnabled(is_trend and recipe_for(self._choices()).eta > 0)
+        choices = self._choices()
+        is_trend, is_detail = choices.engine is EngineName.TREND, choices.engine is EngineName.DETAIL
+        for box in (self.backbone, self.steps, self.guidance, self.finish):
+            box.setEnabled(is_trend or is_detail)
+        for box in (self.t1, self.t2, self.prompt, self.early_stop, self.union_mask, self.restore_background):
+            self.form.setRowVisible(box, is_trend)
+        self.prompt.setEnabled(not is_compact(choices.backbone))
+        self.seed.setEnabled(is_detail or (is_trend and recipe_for(choices).eta > 0))
         try:
             recipe_for(self.settings)
             self.problem.setText("")

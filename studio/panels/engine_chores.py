@@ -1,6 +1,5 @@
 """Chooses the settings of a run, and downloads the backbone that they need."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSettings
@@ -8,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.diffusion.download import download, plan_download
 from core.diffusion.sources import NotDownloaded, backbone_path
+from core.engines.choice import best_engine
 from core.errors import StudioError
 from core.settings import EngineName, Settings
 from studio.panels.advanced_dialog import AdvancedDialog
@@ -24,11 +24,11 @@ class EngineChores:
     def __init__(self, window: QWidget, session: Session) -> None:
         self._window, self._session, start = window, session, session.workers.start
         self.advanced = action(window, "&Advanced…", lambda: start(self._edit()), ["Ctrl+,"])
-        self.offer = action(window, "Get SDXL…", lambda: start(self._use(replace(session.settings, backbone=_OFFERED))))
+        self.offer = action(window, "Get SDXL…", lambda: start(self._use(_usual_for(_OFFERED))))
         self.offer.setToolTip("This computer's graphics card can run a much larger model")
         self.offer.setVisible(False)
         self._has_looked = False
-        self._take(Settings(backbone=str(QSettings().value("backbone", Settings.backbone))))
+        self._take(_usual_for(str(QSettings().value("backbone", Settings.backbone))))
         session.predictor.parsed.connect(self._look_at_device)
 
     async def _edit(self) -> None:
@@ -76,6 +76,10 @@ class EngineChores:
         if not self._has_looked:
             self._has_looked = True
             self._session.workers.start(look())
+
+
+def _usual_for(backbone: str) -> Settings:
+    return Settings(best_engine(backbone), backbone)
 
 
 def _can_run_sdxl() -> bool:

@@ -31,7 +31,7 @@ from core.engines.recipe import recipe_for
 from core.engines.trend import trend
 from core.fit.draft import draft_outfit
 from core.pipeline import run_to_end
-from core.settings import Settings, Speed
+from core.settings import EngineName, Settings, Speed
 from tests.pipelines import tiny_pipeline
 from tests.reference import Reference
 
@@ -68,11 +68,11 @@ def clocked(owner, *names):
 def against_the_reference(name, model, garments):
     reader, backbone = CaseReader(), load_backbone(name)
     requests = {
-        speed: [reader.request(Case(model, each), Settings(backbone=name, speed=speed)) for each in garments]
+        speed: [reader.request(Case(model, each), Settings(EngineName.TREND, name, speed=speed)) for each in garments]
         for speed in Speed
     }
     first = requests[Speed.PAPER][0]
-    run_engine(reader.request(Case(model, garments[0]), Settings(backbone=name, steps=3, early_stop=True)))
+    run_engine(reader.request(Case(model, garments[0]), Settings(EngineName.TREND, name, steps=3, early_stop=True)))
     box = engine_crop(first.model, [first.outfit[0].garment.category])
     picture = resize(first.model.photo.pixels[box.slices], backbone.picture_size(box.size))
     unet, vae, config = backbone._source.networks(backbone.plan.dtype)
@@ -140,7 +140,7 @@ def counted_work(speed):
         case = Case(*(next(resources.SAMPLES.rglob(name)) for name in ("ivory*", "breton*")))
         for encodes in (2, 1):
             counts.append(Counter(encode=encodes, decode=1))
-            run_engine(CaseReader().request(case, Settings(backbone=folder, speed=speed)))
+            run_engine(CaseReader().request(case, Settings(EngineName.TREND, folder, speed=speed)))
     return counts
 
 

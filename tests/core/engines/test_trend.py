@@ -1,6 +1,6 @@
 import shutil
 from dataclasses import astuple, replace
-from threading import Event
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,12 +15,17 @@ from core.diffusion.memory import Plan
 from core.engines.crop import engine_crop
 from core.engines.recipe import recipe_for
 from core.engines.trend import trend
-from core.errors import Cancelled, StudioError
+from core.errors import StudioError
 from core.fit.draft import draft_outfit
 from core.folders import cache_folder
 from core.pipeline import run_to_end, try_on
 from core.settings import EngineName, Settings, Speed
 from tests.reference import Reference
+
+
+@pytest.fixture
+def request_for(request_for):
+    return partial(request_for, engine=EngineName.TREND)
 
 
 def colour_gap(one, other):
@@ -157,29 +162,6 @@ def test_sdxl_at_the_paper_speed_has_the_papers_settings():
     assert astuple(recipe_for(Settings(backbone="sdxl", speed=Speed.PAPER, steps=20)))[:3] == (20, 16, 6)
 
 
-@pytest.mark.parametrize("finish", [True, False])
-@pytest.mark.parametrize("speed", Speed)
-@pytest.mark.parametrize("engine", EngineName)
-def test_every_engine_counts_its_steps_and_changes_only_the_edit(request_for, engine, speed, finish):
-    request, steps = request_for(engine=engine, speed=speed, finish=finish, steps=10), []
-    result, draft = run_to_end(try_on(request), steps.append), draft_outfit(request)
-    original = request.model.photo.pixels
-    assert [step.done for step in steps] == list(range(1, steps[0].total + 1))
-    assert result.shape == original.shape
-    assert np.array_equal(result[draft.edit == 0], original[draft.edit == 0])
-    assert np.median(colour_gap(result, draft.pixels)[draft.cloth == 255]) < 10
-
-
-def test_the_finish_keeps_the_print_and_colour_and_takes_the_engines_shading(request_for):
-    request = request_for(garment="mustard-blossom-top")
-    result, draft = run_to_end(try_on(request)), draft_outfit(request)
-    cloth = grow(draft.cloth == 255, -4)
-    drafted, finished = (pixels.mean(axis=2) for pixels in (draft.pixels, result))
-    assert colour_gap(result[cloth].mean(axis=0) / 255, draft.pixels[cloth].mean(axis=0) / 255) < 1.5
-    assert np.corrcoef((drafted - blur(drafted, 2))[cloth], (finished - blur(finished, 2))[cloth])[0, 1] > 0.98
-    assert blur(finished - drafted, 4)[cloth].std() > 2
-
-
 @pytest.mark.parametrize("speed", Speed)
 def test_the_old_garment_does_not_show_on_drawn_skin(request_for, speed):
     request = request_for("sand-in-tee-and-trousers", "polka-dot-dress", speed=speed, steps=10)
@@ -215,12 +197,3 @@ def test_the_last_preview_resembles_the_engines_picture(request_for):
     picture = run_to_end(trend(request, draft_outfit(request)), steps.append)
     preview = steps[-1].preview.pixels
     assert colour_gap(preview, resize(picture.pixels, preview.shape[1::-1])).mean() < 3
-
-
-def test_cancel_takes_effect_at_the_next_step(request_for):
-    cancel = Event()
-    steps = try_on(request_for(), cancel)
-    next(steps)
-    cancel.set()
-    with pytest.raises(Cancelled):
-        next(steps)
