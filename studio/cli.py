@@ -124,11 +124,11 @@ def mask(
 
 
 @app.command()
-def demo(out: OutFolder, engine: EngineOption = Settings.engine) -> None:
+def demo(out: OutFolder, engine: EngineOption = None) -> None:
     """Try each sample garment on a sample mannequin, without a window."""
     from studio.commands import run_cases, sample_cases
 
-    run_cases(sample_cases(), Settings(engine), out)
+    run_cases(sample_cases(), Settings(engine or Settings.engine), out)
 
 
 @app.command("import")

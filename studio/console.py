@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import typer
 from rich.console import Console
@@ -44,7 +44,7 @@ def parser_for(project: Project) -> Parse:
     predictions, predictor = Predictions(project), cache(lambda: best_predictor(warn))
     if predictions.problem:
         warn(predictions.problem)
-    return lambda digest, photo: predictions.cached(digest) or predictions.predict(digest, photo, predictor())
+    return partial(predictions.parsing, predictor=predictor)
 
 
 def conclude(outcome: Outcome) -> None:

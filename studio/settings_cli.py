@@ -30,7 +30,7 @@ def _settings(
     no_finish: Annotated[
         bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")
     ] = False,
-    steps: Annotated[int | None, typer.Option(metavar="N", help="Default: by backbone and speed, as below.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Default: by engine, backbone and speed.")] = None,
     t1: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the garment is infused.")] = None,
     t2: Annotated[int | None, typer.Option(metavar="N", help="Steps left when the background is restored.")] = None,
     guidance: Annotated[

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from core.arrays import Box, Floats, Mask, Pixels, Size, grow, mask_at, resize, size_of, size_within
+from core.arrays import Box, Floats, Mask, Pixels, Size, grow, marked_at, mask_at, resize, size_of, size_within
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.flow import settled
@@ -115,8 +115,8 @@ def fitting_over(request: Request, dressing: Dressing, others: tuple[Dressing, .
     model, parsing = request.model, request.model.parsing
     if worn and dressing.is_over and any(each.garment.category is not Category.LOWER for each in others):
         # What a jacket goes over is now the new top, and not the photo's.
-        cloth, skin, edit = (resize(each, parsing.size) > 127 for each in (worn.cloth, worn.skin, worn.edit))
-        was_top = resize(dressing.replace, parsing.size) > 127
+        cloth, skin, edit = (marked_at(each, parsing.size) for each in (worn.cloth, worn.skin, worn.edit))
+        was_top = marked_at(dressing.replace, parsing.size)
         above_waist = np.arange(len(cloth))[:, None] < parsing.trunk_row(WAIST)
         top = cloth & (above_waist | was_top | grow(parsing.arms, 0.04 * parsing.trunk_length))
         labels = np.select(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-from core.arrays import Flags, Floats, Mask, as_mask, blur, grow, ramp, resize, size_of
+from core.arrays import Flags, Floats, Mask, as_mask, blur, grow, marked_at, ramp, resize, size_of
 from core.fit.layout import Layout
 
 # Lengths are in shoulder widths.
@@ -43,7 +43,7 @@ def seam_shift(layout: Layout, cover: Mask, is_placed: bool) -> Floats:
     """(H, W, 2): where each pixel takes its cloth from, relative to itself. `cover` spans the photo."""
     body, size = layout.body, size_of(cover)
     scale = size[1] / body.parsing.size[1]
-    unit, old, hidden = body.unit * scale, resize(as_mask(layout.worn), size), resize(layout.front, size) > 127
+    unit, old, hidden = body.unit * scale, resize(as_mask(layout.worn), size), marked_at(layout.front, size)
     # A neckline's shape is the garment's own, even between like cuts.
     y, x = np.indices(cover.shape, np.float32) / scale
     neck = ramp(np.abs(x - body.middle) / body.unit, 0.42, 0.3) * ramp(y, *map(body.parsing.trunk_row, (0.5, 0.35)))

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 import resources
-from core.arrays import Flags, Mask, resize, shrink
+from core.arrays import Flags, Mask, marked_at, resize, shrink
 from core.device import to_tensor
 from core.errors import StudioError
 from core.files import replacing
@@ -112,7 +112,7 @@ def _lesson(photo: Photo, approved: dict[str, Mask], entry: Entry | None = None)
     parsing = interpret(reading)
     category = (entry and entry.category) or parsing.main_category
     masks = {
-        (Layer.CUTOUT, category) if name == Layer.CUTOUT else SAVED_LAYERS[name]: resize(mask, photo.size) > 127
+        (Layer.CUTOUT, category) if name == Layer.CUTOUT else SAVED_LAYERS[name]: marked_at(mask, photo.size)
         for name, mask in approved.items()
     }
     allowed = torch.tensor(_allowed_parts(photo, parsing, masks)).byte()[None]

@@ -120,8 +120,8 @@ class AdvancedDialog(FormDialog):
         is_trend, is_detail = choices.engine is EngineName.TREND, choices.engine is EngineName.DETAIL
         for box in (self.backbone, self.steps, self.guidance, self.finish):
             box.setEnabled(is_trend or is_detail)
-        for box in (self.t1, self.t2, self.prompt, self.early_stop, self.union_mask, self.restore_background):
-            self.form.setRowVisible(box, is_trend)
+        for field in (self.t1, self.t2, self.prompt, self.early_stop, self.union_mask, self.restore_background):
+            self.form.setRowVisible(field, is_trend)
         self.prompt.setEnabled(not is_compact(choices.backbone))
         self.seed.setEnabled(is_detail or (is_trend and recipe_for(choices).eta > 0))
         try:
