@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices
 from PySide6.QtWidgets import QMenu
 
 from studio import places, theme
-from studio.panels.controls import action
+from studio.panels.controls import action, button
 from studio.panels.help_dialogs import show_about, show_keys
 from studio.panels.recent_projects import RecentProjects
 
@@ -19,12 +19,11 @@ if TYPE_CHECKING:
 def add_menus(window: "Window") -> None:
     start, tools, chores = window.session.workers.start, window.workspace.tools, window.mask_chores
     catalog, results = window.catalog_chores, window.results
+    new_project = action(window, "&New Project…", lambda: start(window.new_project()), ["Ctrl+N"])
     menus: dict[str, list[QAction | None]] = {
         "&File": [
-            action(window, "&New Project…", lambda: start(window.choose_project("Choose an empty folder")), ["Ctrl+N"]),
-            action(
-                window, "&Open Project…", lambda: start(window.choose_project("Choose a project's folder")), ["Ctrl+O"]
-            ),
+            new_project,
+            action(window, "&Open Project…", lambda: start(window.choose_project()), ["Ctrl+O"]),
             RecentProjects(window, window.session.project.folder, window.open_project).menuAction(),
             None,
             catalog.add_folder,
@@ -64,8 +63,8 @@ def add_menus(window: "Window") -> None:
             None,
             action(window, "&Previous Photo", lambda: window.step_photo(-1), ["A"]),
             action(window, "Ne&xt Photo", lambda: window.step_photo(1), ["D"]),
-            action(window, "Next Part of the Window", lambda: window.focus_part(1), ["F6"]),
-            action(window, "Previous Part of the Window", lambda: window.focus_part(-1), ["Shift+F6"]),
+            action(window, "Next Panel", lambda: window.focus_panel(1), ["F6"]),
+            action(window, "Previous Panel", lambda: window.focus_panel(-1), ["Shift+F6"]),
         ],
         "&Mask": [
             *tools.tools,
@@ -100,6 +99,11 @@ def add_menus(window: "Window") -> None:
         menu = window.menuBar().addMenu(title)
         for entry in entries:
             menu.addAction(entry or menu.addSeparator())
+    if window.session.project.folder == places.sample_project().resolve():
+        new_project.setIconText("These are sample photos. Start a project of your own…")
+        offer = button(new_project, "link")
+        offer.setParent(window.menuBar())  # setCornerWidget does not keep it alive
+        window.menuBar().setCornerWidget(offer)
 
 
 async def _add_to_launcher(window: "Window") -> None:

@@ -20,6 +20,7 @@ from studio.panels.gallery import TILE, Gallery
 from studio.panels.journey import Journey
 from studio.panels.mask_chores import MaskChores
 from studio.panels.mask_step import GarmentStep, MaskStep, ModelStep
+from studio.panels.new_project_dialog import NewProjectDialog
 from studio.panels.notice import Notice
 from studio.panels.photos import PhotoPanel, dropped_paths
 from studio.panels.queue_bar import QueueBar
@@ -135,7 +136,7 @@ class Window(QMainWindow):
         self._columns.setSizes([lists, max(self.width() - lists - results, 1), results])
         self._lists.setSizes([self.height()] * 2)
 
-    def focus_part(self, by: int) -> None:
+    def focus_panel(self, by: int) -> None:
         """Goes round the lists and the photo. Tab cannot, since on the photo it shows the original."""
         parts = [*(panel.gallery for panel in self.photos.values()), self.workspace.canvas, self.results.gallery]
         shown: list[QWidget] = [part for part in parts if part.isVisible()]
@@ -154,8 +155,10 @@ class Window(QMainWindow):
             return
         if self.status.cancel.isEnabled():
             self.status.cancel.trigger()
-        else:
+        elif self.results.grid.isChecked():
             self.results.grid.setChecked(False)
+        else:
+            self.notice.dismiss()
 
     def _follow_pick(self, role: Role) -> None:
         self._last_picked = self.photos[role].gallery
@@ -214,8 +217,12 @@ class Window(QMainWindow):
         if self._may_lose_changes or not problem:
             go()
 
-    async def choose_project(self, title: str) -> None:
-        if folder := await choose_folder(self, title):
+    async def new_project(self) -> None:
+        if folder := await NewProjectDialog(self, self.session.workers).ask():
+            self.open_project(folder)
+
+    async def choose_project(self) -> None:
+        if folder := await choose_folder(self, "Choose a project's folder"):
             self.open_project(folder)
 
     def open_project(self, folder: Path) -> None:

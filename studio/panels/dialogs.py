@@ -35,24 +35,25 @@ class FormDialog(QDialog):
         self.columns, self.form = QHBoxLayout(self._scroller.content), QFormLayout(horizontalSpacing=14)
         self.form.setVerticalSpacing(8)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.columns.setContentsMargins(20, 18, 10, 0)
+        self.columns.setContentsMargins(20, 18, 20, 0)
         self.columns.setSpacing(20)
         self.columns.addLayout(self.form)
-        buttons, roles = QDialogButtonBox(self), QDialogButtonBox.ButtonRole
+        self._buttons = buttons = QDialogButtonBox()
+        roles = QDialogButtonBox.ButtonRole
         buttons.setContentsMargins(20, 0, 20, 0)
         self.confirm = buttons.addButton(verb or "Close", roles.AcceptRole)
-        self.confirm.setDefault(True)
         if verb:
             buttons.addButton("Cancel", roles.RejectRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
+        self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 16)
         layout.setSpacing(14)
         layout.addWidget(self._scroller, 1)
-        layout.addWidget(buttons)
 
     def open(self) -> None:
+        self._layout.addWidget(self._buttons)  # only now, so that Tab comes to them after the fields
+        self.confirm.setDefault(True)
         self.resize(0, 0)  # or Qt would limit it to two thirds of the screen
         self._grow()
         super().open()

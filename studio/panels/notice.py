@@ -20,7 +20,7 @@ class Notice(QFrame):
         layout.setContentsMargins(16, 4, 12, 4)
         layout.addWidget(self._icon)
         layout.addWidget(self.text)
-        layout.addWidget(button(action(self, "Dismiss", self._dismiss)))
+        layout.addWidget(button(action(self, "Dismiss", self.dismiss, tip="Dismiss (Esc)")))
         self.hide()
 
     def add(self, message: str, is_problem: bool = True) -> None:
@@ -41,6 +41,6 @@ class Notice(QFrame):
         lines = min(self.text.document().lineCount(), _MOST_LINES)
         self.text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 10)
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         self.text.clear()
         self.hide()

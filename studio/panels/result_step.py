@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox
 from core.arrays import Pixels, shrink
 from core.errors import StudioError
 from core.project.recipes import recipe_of, recorded_request
-from core.project.results import Result
+from core.project.results import Decision, Result
 from core.project.store import Role
 from core.review.touch_up import Source, Stroke, final_pixels
 from studio.canvas.picture import CanvasPicture
@@ -25,6 +25,10 @@ from studio.panels.step import StepPanel
 from studio.state.session import Session
 
 _GARMENT_SIDE = 1600
+_AFTER_DECIDING = {
+    Decision.APPROVED: "Approved. Export it, or choose the next garment.",
+    Decision.REJECTED: "Rejected. Correct it and run it again, or choose the next garment.",
+}
 
 
 class ResultStep(StepPanel):
@@ -87,7 +91,7 @@ class ResultStep(StepPanel):
             problem = f"The file of {result.name} is missing or damaged. Make it again."
             self.canvas.show_picture(None, Note(problem, "This result cannot be shown", "image-off"))
         self._shown = result.key
-        advice = result.flag or "K approves it and R rejects it."
+        advice = _AFTER_DECIDING.get(result.decision) or result.flag or "K approves it and R rejects it."
         self.said.emit(f"{advice} Hold Tab to see the original." if before else advice)
         await self._show_garment(result)
         self.history_changed.emit(session.touch_ups.history_of(result))

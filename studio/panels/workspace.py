@@ -5,7 +5,7 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from core.images import Photo
@@ -24,6 +24,7 @@ from studio.panels.tool_strip import ToolStrip
 from studio.state.history import History
 from studio.state.session import Session
 
+_NARROW = 640
 _HOW_TO_ADD = "Drop photos or folders on this window.\nThey are sorted into models and garments, and never changed."
 
 
@@ -97,6 +98,10 @@ class Workspace(QWidget):
             self._refresh()
         self._controls.setCurrentIndex([type(step) for step in self.steps].index(kind))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for each in self._spare_buttons:
+            each.setVisible(self.width() > _NARROW)
+
     @property
     def _needed(self) -> list[Role]:
         return [self.step.role] if isinstance(self.step, MaskStep) else list(Role)
@@ -108,8 +113,10 @@ class Workspace(QWidget):
         controls.setContentsMargins(12, 6, 6, 6)
         controls.setSpacing(0)
         controls.addWidget(self._controls, 1)
-        for each in (self.undo, self.redo, *self.zooms[:3]):
-            controls.addWidget(button(each, with_text=False))
+        shared = [button(each, with_text=False) for each in (self.undo, self.redo, *self.zooms[:3])]
+        self._spare_buttons = shared[2:4]
+        for each in shared:
+            controls.addWidget(each)
         self._strips.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         beside = QHBoxLayout()
         beside.addWidget(self._strips)

@@ -124,6 +124,8 @@ def test_the_window_fits_a_small_screen_speaks_plainly_and_names_its_keys(play, 
             listed = {
                 key for column in KEYS for part in column.values() for keys in part.values() for key in keys.split()
             }
+            await user.press("F1")
+            assert (await user.dialog()).minimumSizeHint().width() <= SMALLEST_SCREEN[0]
             usual = {"", "F1", "Ctrl+N", "Ctrl+O", "Ctrl+Q", "Ctrl+,", "Ctrl+Shift+Z"}
             assert set(map(key_of, actions)) - listed <= usual
             for each in (*(action.icon() for action in actions), *(icon(badge.value[0]) for badge in Badge)):
@@ -164,6 +166,21 @@ def test_text_has_the_contrast_that_wcag_asks_for(colours):
     pairs = [(ink, ground) for ink in (colours.text, colours.aside, colours.link) for ground in grounds]
     for pair in (*pairs, (colours.text, colours.warning), ("white", colours.accent)):
         assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5, pair
+
+
+def test_a_new_project_gets_a_folder_of_its_own(play, studio, until, tmp_path):
+    async def job():
+        async with studio(tmp_path / "taken") as user:
+            await user.press("Ctrl+N")
+            dialog = await user.dialog()
+            dialog.place.setText(str(tmp_path))
+            for name, is_allowed in (("", False), ("taken", False), ("../Spring", True)):
+                dialog.name.setText(name)
+                assert dialog.confirm.isEnabled() is is_allowed
+            dialog.confirm.click()
+            await until(lambda: list(tmp_path.glob("*Spring/project.sqlite")))
+
+    play(job())
 
 
 def test_the_layout_and_recent_projects_are_remembered(play, studio, until, tmp_path):
