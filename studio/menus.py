@@ -81,6 +81,7 @@ def add_menus(window: "Window") -> None:
         "&Result": [*results.decisions.values(), None, results.remove, results.delete_removed],
         "&View": [
             results.grid,
+            window.workspace.garment_step.attention,
             None,
             *window.workspace.zooms,
             None,

@@ -3,20 +3,23 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QHideEvent, QWheelEvent
+from PySide6.QtGui import QHideEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
+from core.errors import StudioError
 from core.masks.layers import Layer
 from core.masks.parts import Category
 from core.project.store import Role
+from studio.canvas.heat_map import HeatMap
 from studio.canvas.mask_tool import MaskTool
 from studio.canvas.overlay import Overlay
 from studio.canvas.picture import CanvasPicture
 from studio.canvas.view import Canvas
-from studio.panels.controls import row
+from studio.panels.controls import action, row
 from studio.panels.step import StepPanel
 from studio.panels.tool_strip import ToolStrip
 from studio.panels.verdict import Verdict
+from studio.state.attention import attention_on
 from studio.state.open_photo import OpenPhoto
 from studio.state.operations import Operation
 from studio.state.session import Session
@@ -192,6 +195,9 @@ class GarmentStep(MaskStep):
         self.choice.setAccessibleName("Kind of garment")
         self.choice.addItems([category.noun.title() for category in Category])
         self.choice.activated.connect(lambda index: session.set_category(list(Category)[index]))
+        self.attention = action(self, "Show What the &Engine Notices", session.changed.emit, checkable=True)
+        self.attention.setEnabled(False)
+        tools.wanted.connect(self._back_to_mask)
 
     @property
     def layer(self) -> Layer:
@@ -199,7 +205,38 @@ class GarmentStep(MaskStep):
 
     async def enter(self, photo: CanvasPicture) -> None:
         self.choice.setCurrentIndex(list(Category).index(self.session.category))
-        await super().enter(photo)
+        if not self.attention.isChecked():
+            await super().enter(photo)
+        elif opened := self.session.opened(self.role):
+            await self._show_attention(opened)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.attention.setEnabled(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.attention.setChecked(False)
+            self.attention.setEnabled(False)
+
+    @property
+    def _subject(self) -> object:
+        return super()._subject, self.attention.isChecked()
+
+    async def _show_attention(self, opened: OpenPhoto) -> None:
+        """Choosing anything else cancels this, and so drops its answer."""
+        self.said.emit("Looking at the garment…")
+        try:
+            found = await attention_on(opened, self.category, self.session.workers)
+        except StudioError as error:
+            self.session.workers.failed.emit(str(error))
+            self._back_to_mask()
+        else:
+            self.canvas.use_tool(HeatMap(opened.photo.size, found.heat, found.keypoints))
+            self.said.emit("The engine looks most at the bright places, and dots are its key points. B goes back.")
+
+    def _back_to_mask(self) -> None:
+        if self.attention.isChecked():
+            self.attention.trigger()
 
 
 def _comes_off(category: Category) -> str:

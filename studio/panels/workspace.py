@@ -41,9 +41,10 @@ class Workspace(QWidget):
         self._history: History | None = None
         self.canvas = canvas = Canvas()
         self.tools = ToolStrip(session, self)
-        self.result_step = ResultStep(session, canvas)
+        self.garment_step, self.result_step = GarmentStep(session, canvas, self.tools), ResultStep(session, canvas)
         self.steps: list[StepPanel] = [
-            *(kind(session, canvas, self.tools) for kind in (ModelStep, GarmentStep)),
+            ModelStep(session, canvas, self.tools),
+            self.garment_step,
             PlaceStep(session, canvas),
             self.result_step,
         ]
