@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QVBoxLayout, QWidget
 
 from core.errors import StudioError
@@ -19,6 +19,8 @@ from studio.panels.controls import action, button, check_box, label, paragraph, 
 from studio.panels.dialogs import FormDialog, answer, choose_folder, choose_zip_name
 from studio.panels.preset_form import PresetForm
 from studio.state.session import Session
+
+_CAPTION_WIDTH = 320
 
 
 class ExportDialog(FormDialog):
@@ -51,7 +53,8 @@ class ExportDialog(FormDialog):
         self.form.addRow("", self.enlarge)
         self.form.addRow("Names", self.names)
         self.form.addRow("", label("  ".join(f"{{{field}}}" for field in FIELDS), "aside"))
-        self.form.addRow("Also write", row(self.manifest, self.sheet, None))
+        self.form.addRow("Also write", self.manifest)
+        self.form.addRow("", self.sheet)
         self.form.addRow("To", self.target)
         self.form.addRow("", self.replace)
         self.form.addRow(self.warning)
@@ -89,7 +92,8 @@ class ExportDialog(FormDialog):
     def _add_preview(self) -> None:
         self.canvas, self.caption = Canvas(margin=16), label(style="aside")
         self.canvas.setMinimumSize(400, 340)
-        self.caption.setMaximumWidth(350)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setFixedSize(_CAPTION_WIDTH, 2 * self.fontMetrics().lineSpacing() + 4)
         back, forward = (
             button(action(self, text, lambda by=by: self._turn(by), icon=icon), with_text=False)  # type: ignore[misc]
             for text, by, icon in (("Previous", -1, "chevron-left"), ("Next", 1, "chevron-right"))
@@ -125,8 +129,11 @@ class ExportDialog(FormDialog):
         small = small_photos(models, options.preset, options.enlarge)
         self._warn(small and f"{small} Their results are left out.")
         name = stem_from(options.template, fields_of(results[self._shown % len(results)], known))
-        size = "   {} \N{MULTIPLICATION SIGN} {}".format(*self.canvas.picture.size) if self.canvas.picture else ""
-        self.caption.setText(f"{name}.{options.preset.format}{size}")
+        size = "\n{} \N{MULTIPLICATION SIGN} {}".format(*self.canvas.picture.size) if self.canvas.picture else ""
+        name = self.fontMetrics().elidedText(
+            f"{name}.{options.preset.format}", Qt.TextElideMode.ElideMiddle, _CAPTION_WIDTH
+        )
+        self.caption.setText(name + size)
 
     def _preview(self) -> None:
         self._asked += 1

@@ -21,6 +21,7 @@ class Journey(QFrame):
     def __init__(self, window: "Window") -> None:
         super().__init__()
         self.setObjectName("journey")
+        self.setMinimumWidth(1)  # with a large font on a narrow screen, its names are shortened
         self._window, session, steps = window, window.session, window.workspace.step_actions
         self._run, self._export = window.status.run, window.results.exports.image_set
         self._approve = window.results.decisions[Decision.APPROVED]

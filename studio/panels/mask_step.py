@@ -40,6 +40,7 @@ class MaskStep(StepPanel):
     def __init__(self, session: Session, canvas: Canvas, tools: ToolStrip) -> None:
         super().__init__(session, canvas)
         self.choice = _Choice(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.choice.setMinimumWidth(90)  # it gives way on a narrow screen
         self.tool: MaskTool | None = None  # while this step's mask is on the canvas
         self.strip = self._tools = tools
         self._entered_for: object = None

@@ -25,6 +25,7 @@ class StatusPanel(QFrame):
         self.hint, self.activity = paragraph(), label(style="aside")
         self.hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.activity.setMinimumWidth(1)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(120)
         self.cancel = action(self, "Cancel", self._cancel, tip="Cancel (Esc)")

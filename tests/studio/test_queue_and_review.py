@@ -126,7 +126,7 @@ def test_results_are_reviewed_by_key_doubtful_first_and_the_approved_are_exporte
             await user.press("Ctrl+Shift+S")
             dialog = await user.dialog()
             dialog.presets.choice.setCurrentText("Shopify")
-            await until(lambda: dialog.caption.text() == "002_umber-in-white-tank.jpg   400 \xd7 400")
+            await until(lambda: dialog.caption.text() == "002_umber-in-white-tank.jpg\n400 \xd7 400")
             dialog.target.setCurrentText("A ZIP file")
             dialog.confirm.click()
             await user.answer_dialog(tmp_path / "spring")
