@@ -199,7 +199,7 @@ class Canvas(QWidget):
         is_key = event.type() in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease)
         if not (is_key and isinstance(event, QKeyEvent) and event.key() in _HELD_KEYS and self.picture):
             return super().event(event)
-        if event.key() == Qt.Key.Key_Tab and self.original is None:
+        if event.key() == Qt.Key.Key_Tab and self.original is None and event.key() not in self._held:
             return super().event(event)
         if not event.isAutoRepeat():
             (self._hold if event.type() == QEvent.Type.KeyPress else self._let_go)(event.key())

@@ -25,6 +25,10 @@ def in_hand(window):
     return [stage.text() for stage in window.journey.stages.values() if stage.isChecked()]
 
 
+def is_open(project):
+    return any(project in each.windowTitle() and each.isVisible() for each in QApplication.topLevelWidgets())
+
+
 def test_the_next_step_leads_through_the_whole_job_by_keyboard(play, studio, shop, tmp_path):
     async def job():
         async with studio(shop) as user:
@@ -178,7 +182,8 @@ def test_a_new_project_gets_a_folder_of_its_own(play, studio, until, tmp_path):
                 dialog.name.setText(name)
                 assert dialog.confirm.isEnabled() is is_allowed
             dialog.confirm.click()
-            await until(lambda: list(tmp_path.glob("*Spring/project.sqlite")))
+            await until(lambda: is_open("Spring"))
+            assert list(tmp_path.glob("*Spring/project.sqlite"))
 
     play(job())
 
@@ -199,6 +204,6 @@ def test_the_layout_and_recent_projects_are_remembered(play, studio, until, tmp_
             entries = [(each.text().split("\t")[0], each.isEnabled()) for each in menu.actions()]
             assert entries == [("R&&D", True), ("gone", False)]
             menu.actions()[0].trigger()
-            await until(lambda: any(each.windowTitle().startswith("R&D") for each in QApplication.topLevelWidgets()))
+            await until(lambda: is_open("R&D"))
 
     play(job())
