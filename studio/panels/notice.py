@@ -1,5 +1,7 @@
 """A strip that reports problems and outcomes without interrupting the work."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit
 
 from studio.icons import IconLabel, icon
@@ -14,7 +16,6 @@ class Notice(QFrame):
         self.setObjectName("notice")
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName("Messages")
-        self.text.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._icon = IconLabel(icon("info"), 18)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(16, 4, 12, 4)
@@ -31,15 +32,19 @@ class Notice(QFrame):
         is_problem |= not self.isHidden() and bool(self.property("problem"))
         self._icon.show_icon(icon("triangle-alert" if is_problem else "info"))
         set_flag(self, "problem", is_problem)
-        self._fit()
         self.show()
+        self._fit()
 
     def tell(self, news: str) -> None:
         self.add(news, is_problem=False)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def _fit(self) -> None:
-        lines = min(self.text.document().lineCount(), _MOST_LINES)
-        self.text.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 10)
+        metrics, width = self.fontMetrics(), self.text.width() - 24
+        height = metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, self.text.toPlainText()).height()
+        self.text.setFixedHeight(min(height, _MOST_LINES * metrics.lineSpacing()) + 10)
 
     def dismiss(self) -> None:
         self.text.clear()

@@ -138,6 +138,20 @@ def test_the_window_fits_a_small_screen_speaks_plainly_and_names_its_keys(play, 
     play(job())
 
 
+def test_a_long_message_is_shown_whole_and_esc_dismisses_it(play, studio, tmp_path):
+    async def job():
+        async with studio(tmp_path / "new") as user:
+            notice = user.window.notice
+            notice.add("The disk is full. " * 30)
+            await user.settle()
+            assert notice.text.document().lineCount() > 1
+            assert notice.text.verticalScrollBar().maximum() == 0
+            await user.press("Esc")
+            assert notice.isHidden()
+
+    play(job())
+
+
 def test_every_icon_file_is_used():
     source = "".join(path.read_text(encoding="utf-8") for path in Path(theme.__file__).parent.rglob("*.py"))
     assert [path.stem for path in (resources.ROOT / "icons").glob("*.svg") if f'"{path.stem}"' not in source] == []
