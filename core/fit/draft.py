@@ -3,30 +3,33 @@
 import math
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
-from core.arrays import Box, Floats, Mask, Pixels, Size, grow, marked_at, mask_at, resize, size_of, size_within
+from core.arrays import Box, Floats, Mask, Pixels, Size, grow, marked_at, mask_at, resize, size_within
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.flow import settled
 from core.fit.layout import Layout, lay_out
 from core.fit.pins import LONGEST_PULL
 from core.fit.placement import Placement
-from core.fit.seams import seam_shift
 from core.fit.stage import Draft, Stage
 from core.fit.warp import bounds, grid_over, on_sheet, prepare_cloth, warp
 from core.masks.parts import WAIST, Category, Part
 from core.request import Dressing, Model, Request
 from core.settings import EngineName, Speed
 
+if TYPE_CHECKING:
+    from core.fit.seams import Seams
+
 __all__ = ["Draft", "Fitting", "draft_outfit", "fitting_over"]
 
 _LEAST_COVER = 0.03  # of what comes off
 _ZOOM_STEP = 4 / 3
-_SEWN_UNIT = 128  # pixels between the shoulders, when seams are matched
+_SEWN_UNIT = 176  # pixels between the shoulders, when seams are matched
 _SEWN_GRID = 384
 _drafts = WeakKeyDictionary[Request, Draft]()
 
@@ -52,35 +55,34 @@ class Fitting:
         """The draft at the photo's size, or no longer than `max_side`. `placement` may differ in corners and pins."""
         full, placement = self._model.photo.size, placement or self._placement
         size = size_within(full, max_side or max(full))
-        shift = self._seam_shift(placement) if is_sewn and not self._layout.is_flat else None
-        return self._stage(size).dressed(*self._warped(placement, size, shift))
+        if not is_sewn or self._layout.is_flat:
+            return self._stage(size).dressed(*self._warped(placement, size))
+        seams = self._seams(placement)
+        colours, cover, box = self._warped(placement, size, seams)
+        return self._stage(size).dressed(*seams.trimmed(colours, cover, box, size), box)
 
-    def _warped(self, placement: Placement, size: Size, shift: Floats | None = None) -> tuple[Pixels, Mask, Box]:
-        """`shift` spans the photo, in shares of its height."""
+    def _warped(self, placement: Placement, size: Size, seams: "Seams | None" = None) -> tuple[Pixels, Mask, Box]:
         corners, scale = np.array(placement.corners_given(self.proposed).points), size[1] / self._model.parsing.size[1]
         # A garment that the corners make smaller or larger is prepared again, in steps of a third.
         zoom = min(np.ptp(corners, axis=0) / np.ptp(self.proposed.points, axis=0))
         side = self._layout.drawn_side * scale * _ZOOM_STEP ** round(math.log(zoom, _ZOOM_STEP))
         cloth, points = self._cloth(max(32, round(1.1 * side))), _rescaled(corners, self._model.photo.size, size)
         margin = LONGEST_PULL * np.ptp(points, axis=0) * bool(placement.pins)
-        if shift is not None:
-            margin += size[1] * np.abs(shift).max()
+        margin += seams.margin(size) if seams else 0
         box = Box.within(size, *points.min(axis=0) - margin, *points.max(axis=0) + margin)
-        grid = grid_over(box)
-        if shift is not None:
-            grid = grid_over(box, _SEWN_GRID)
-            at = _rescaled(grid, size, size_of(shift)).astype(np.float32)
-            grid += size[1] * cv2.remap(shift, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        grid = seams.shifted(grid_over(box, _SEWN_GRID), size) if seams else grid_over(box)
         over_trunk = self._stage(size).over_trunk[box.slices]
         return *warp(cloth, self._pieces, self._posed, Corners.of(points), placement.pins, grid, box, over_trunk), box
 
-    def _seam_shift(self, placement: Placement) -> Floats:
+    def _seams(self, placement: Placement) -> "Seams":
+        from core.fit.seams import Seams  # imports SciPy, which a live draft should not wait for
+
         layout, parsing = self._layout, self._model.parsing
         size = size_within(parsing.size, round(max(parsing.size) * _SEWN_UNIT / layout.body.unit))
         cover, (_, shown, box) = np.zeros(size[::-1], np.uint8), self._warped(placement, size)
         cover[box.slices] = shown
         is_placed = bool(placement.pins) or placement.corners_given(self.proposed) != self.proposed
-        return seam_shift(layout, cover, is_placed) / size[1]
+        return Seams(layout, cover, is_placed)
 
 
 def draft_outfit(request: Request) -> Draft:

@@ -1,8 +1,8 @@
 import threading
 
 import numpy as np
-from core.encoder import attention
 
+from core.encoder import attention
 from core.project.store import Role
 from studio.canvas.brush import Brush
 from studio.canvas.heat_map import HeatMap
