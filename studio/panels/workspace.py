@@ -203,6 +203,7 @@ class Workspace(QWidget):
         self._strips.setCurrentWidget(self.step.strip)
         for controls in (self._above, self._strips):
             controls.setVisible(not self.lacking or (self.step is self.result_step and bool(self._session.result)))
+        self._show_photo()  # now, so that one repaint shows the whole change
         self._showing = self._session.workers.start(self._show(self.step))
 
     def _obstacle(self) -> Note | None:
@@ -221,16 +222,20 @@ class Workspace(QWidget):
                 self.said.emit("")
             return
         self.said.emit("Finding the clothes…")
-        photo, keeps_canvas = session.photos.get(step.role), isinstance(step, ResultStep) and step.keeps_canvas
-        is_decoding = photo is None or photo not in self._pictures
-        if is_decoding and not keeps_canvas and (glimpse := await session.glimpse(step.role)):
-            self.canvas.original = CanvasPicture(glimpse.size, (glimpse.image,))
-            self.canvas.show_picture(self.canvas.original)
-        if photo is None:
+        if (photo := session.photos.get(step.role)) is None:
             return
         if photo not in self._pictures:
             self._pictures[photo] = await session.workers.on_cpu(CanvasPicture.of, photo.pixels)
-        self.canvas.original = self._pictures[photo]
-        if not (isinstance(step, ResultStep) and step.keeps_canvas):
-            self.canvas.show_picture(self.canvas.original)
-        await step.enter(self.canvas.original)
+        self._show_photo()
+        await step.enter(self._pictures[photo])
+
+    def _show_photo(self) -> None:
+        """Or a glimpse of it, until it is decoded."""
+        step, photo = self.step, self._session.photos.get(self.step.role)
+        picture = self._pictures.get(photo) if photo else None
+        if picture is None and (glimpse := self._session.glimpse(step.role)):
+            picture = CanvasPicture(glimpse.size, (glimpse.image,))
+        if picture and not self._obstacle():
+            self.canvas.original = picture
+            if not (isinstance(step, ResultStep) and step.keeps_canvas):
+                self.canvas.show_picture(picture)

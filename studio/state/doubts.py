@@ -30,10 +30,11 @@ class Doubts(QObject):
         self._findings = saved_findings(session.project)  # those of an earlier parser stand until they are replaced
         self._predicting: asyncio.Task[None] | None = None
         self._is_behind = False
+        self._outfit = session.category, session.kept_on
         session.predictor.parsed.connect(self._note)
         session.predictor.relearnt.connect(self._catch_up)
         session.catalog.put_in.connect(lambda *_: self._catch_up())
-        session.changed.connect(self.changed)
+        session.changed.connect(self._follow_choice)
         session.approvals.changed.connect(self._follow_approvals)
         self._catch_up()
 
@@ -107,6 +108,12 @@ class Doubts(QObject):
             self._findings[digest] = found
             if parsing.predictor is PredictorName.ACCURATE:
                 session.workers.save(save_finding, session.project, digest, found)
+            self.changed.emit()
+
+    def _follow_choice(self) -> None:
+        """Only when a badge can differ, since repainting the lists takes longer than showing the next photo."""
+        if self._outfit != (outfit := (self._session.category, self._session.kept_on)):
+            self._outfit = outfit
             self.changed.emit()
 
     def _follow_approvals(self) -> None:

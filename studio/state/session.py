@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -66,7 +67,7 @@ class Session(QObject):
         self._chosen_result = ""
         self._open: OrderedDict[str, OpenPhoto] = OrderedDict()
         self._opening: dict[Role, asyncio.Task[None]] = {}
-        self._read_ahead = {role: ReadAhead(self.workers) for role in Role}
+        self._read_ahead = {role: ReadAhead(self.workers, partial(self._offer_glimpse, role)) for role in Role}
         self._masks: dict[str, PhotoMasks] = {}
         self.placements = Placements(self.project, self.workers, self.histories)
         self.runner.ended.connect(self._prefer_newest_result)
@@ -104,10 +105,10 @@ class Session(QObject):
             self.pair = None
             self._update()
 
-    async def glimpse(self, role: Role) -> Glimpse | None:
+    def glimpse(self, role: Role) -> Glimpse | None:
         """Of the chosen photo, to show until `photos` has it."""
         entry = self.chosen(role)
-        return await self._read_ahead[role].glimpse(entry) if entry else None
+        return self._read_ahead[role].glimpse(entry) if entry else None
 
     @property
     def category(self) -> Category:
@@ -235,6 +236,10 @@ class Session(QObject):
             self.problems[entry.role] = str(error)
             self.workers.start(self.catalog.check())
         self._update()
+
+    def _offer_glimpse(self, role: Role) -> None:
+        if not self.opened(role):
+            self.changed.emit()
 
     def _decode_next(self, entry: Entry) -> None:
         for following in self.catalog.lists[entry.role].neighbours(entry.digest)[:1]:

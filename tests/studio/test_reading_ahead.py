@@ -36,7 +36,7 @@ def test_a_photo_that_changes_after_it_was_read_ahead_is_shown_as_it_is_now(play
             save_image(path, pixels := load_photo(path).pixels // 2)
             await user.pick(Role.GARMENT, "riviera-tee")
             assert (user.session.opened(Role.GARMENT).photo.pixels == pixels).all()
-            image = (await user.session.glimpse(Role.GARMENT)).image
+            image = user.session.glimpse(Role.GARMENT).image
             assert image.pixelColor(0, 0).getRgb()[:3] == tuple(pixels[0, 0])
 
     play(job())
