@@ -257,10 +257,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     if not arguments or (len(arguments) == 1 and _is_project(arguments[0])):
         arguments = ["open", *arguments]
-    else:
-        # Importing torch makes a million objects: sweeping them as they come, and again at exit, takes over a second.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+    # Importing torch makes a million objects: sweeping them as they come, and again at exit, takes over a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="tryon")
     except StudioError as error:

@@ -10,6 +10,8 @@ from types import ModuleType
 
 # Each of Qt's calls into Python waits this long for a busy thread, and one repaint makes dozens.
 _SWITCH_SECONDS = 0.0005
+_YOUNG_OBJECTS = 500
+_MOST_SWEPT = 30_000
 
 
 class _TorchLoader:
@@ -22,22 +24,21 @@ class _TorchLoader:
 
 
 def prevent_stalls() -> None:
-    modules = 0
-
-    def set_libraries_aside(phase: str, _: object) -> None:
-        """torch and its kin make a million objects that never die, and sweeping them stops every thread for 0.2 s."""
-        nonlocal modules
-        if phase == "stop" and modules != len(sys.modules):
-            modules = len(sys.modules)
-            gc.freeze()
-
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.callbacks.append(set_libraries_aside)
     sys.meta_path.insert(0, _TorchLoader)
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.callbacks.append(_set_survivors_aside)
 
 
 def sweep_everything() -> None:
-    """After a project is closed: what it had in memory while a library loaded was set aside too."""
+    """After a project is closed: what it had in memory may have been set aside too."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+
+
+def _set_survivors_aside(phase: str, info: dict[str, int]) -> None:
+    """torch, or a season's catalog, is a million objects that never die. Sweeping them stops every thread for 0.2 s."""
+    if phase == "stop" and info["generation"] == 2 and len(gc.get_objects()) > _MOST_SWEPT:
+        gc.freeze()

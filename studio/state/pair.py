@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtGui import QImage
 
-from core.arrays import Floats, shrink
+from core.arrays import Floats, Mask, shrink
 from core.errors import StudioError
 from core.fit.corners import Corners
 from core.fit.draft import Fitting, draft_outfit, fitting_over
@@ -74,12 +74,10 @@ class Pair(QObject):
         return [self.model.edited, self.garment.edited, self.pose.changed, self.placement.moved, self.placement.changed]
 
     async def dressing(self) -> Dressing:
-        worn = await self.model.mask(Layer.REPLACE, self.category)
-        cutout, photo = await self.garment.mask(Layer.CUTOUT, self.category), self.garment.photo
-        garment = Garment(
-            photo, self.garment.parsing, cutout.committed, self.category, is_cut_out(photo, self.garment.parsing)
-        )
-        return Dressing(garment, worn.committed, self.placement.committed)
+        worn, cutout = await self._mask(self.model, Layer.REPLACE), await self._mask(self.garment, Layer.CUTOUT)
+        photo, parsing = self.garment.photo, self.garment.parsing
+        garment = Garment(photo, parsing, cutout, self.category, is_cut_out(photo, parsing))
+        return Dressing(garment, worn, self.placement.committed)
 
     async def request(self) -> Request:
         """With the garments that are kept on, less any whose place this one or a newer one takes."""
@@ -88,8 +86,8 @@ class Pair(QObject):
             if not dressing.replace.any():
                 names = self.model.photo.name, dressing.garment.photo.name
                 self._workers.failed.emit("{} shows nothing for {} to replace, so it is left off.".format(*names))
-        front = await self.model.mask(Layer.FRONT, self.category)
-        model = Model(self.model.photo, self.model.parsing, front.committed).with_joints(self.pose.committed)
+        front = await self._mask(self.model, Layer.FRONT)
+        model = Model(self.model.photo, self.model.parsing, front).with_joints(self.pose.committed)
         return Request(model, wearable(own, kept_on), self.settings)
 
     async def checked_request(self) -> Request:
@@ -104,6 +102,9 @@ class Pair(QObject):
         self._stale = True
         if self._drawing is None or self._drawing.done():
             self._drawing = self._workers.start(self._draw())
+
+    async def _mask(self, of: OpenPhoto, layer: Layer) -> Mask:
+        return await self._workers.on_cpu((await of.mask(layer, self.category)).state.array)
 
     def _follow_styling(self) -> None:
         if self._styling != self.placement.committed.styling:

@@ -18,6 +18,7 @@ from studio.state.workers import Workers
 
 T = TypeVar("T")
 _HEAD_START = 0.03  # seconds in which the window paints the chosen photo undisturbed
+_LONGEST_YIELD = 0.15  # seconds for which decoding waits for the glimpse, which is quicker only of a JPEG
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ class ReadAhead:
 
     async def photo(self, entry: Entry) -> Photo:
         task = self._whole.pop(entry, None)
-        return (await task if task and entry.is_as_added() else None) or await self._workers.on_cpu(entry.load)
+        if task and entry.is_as_added() and (photo := await task):
+            return photo
+        await asyncio.wait([self._glimpses[entry]], timeout=_LONGEST_YIELD)
+        return await self._workers.on_cpu(entry.load)
 
     async def _look_around(self, first: asyncio.Task[None], neighbours: list[Entry]) -> None:
         await asyncio.wait([first])

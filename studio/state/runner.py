@@ -41,8 +41,8 @@ class Runner(QObject):
     async def make(self, request: Request, garment: str, cancel: Event, is_queued: bool = False) -> Result:
         """A queued try-on is not made if the project has it already, and gives way to one that the user waits for."""
         workers, project = self._workers, self._project
-        recipe = await workers.in_background(record, project, request)
-        result = await workers.on_disk(project.results.made_by, recipe.key) if is_queued else None
+        recipe = asyncio.ensure_future(workers.in_background(record, project, request))  # beside the try-on
+        result = await workers.on_disk(project.results.made_by, (await recipe).key) if is_queued else None
         if result is None:
             steps = try_on(request, cancel)
             while isinstance(outcome := await workers.on_device(advance, steps), Step):
@@ -50,7 +50,7 @@ class Runner(QObject):
                     self.stepped.emit(outcome)
                 while is_queued and self.pair:
                     await asyncio.sleep(0.05)
-            result = await workers.in_background(keep_result, project, request, recipe, garment, outcome)
+            result = await workers.in_background(keep_result, project, request, await recipe, garment, outcome)
         self._review.add(result)
         return result
 

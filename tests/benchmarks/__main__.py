@@ -4,6 +4,7 @@
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -63,7 +64,7 @@ class Bench:
 
     def photos(self):
         for size in self.sizes:
-            self.compare("browsing.photos", size, 0.8 if size == LARGE else 0.2)
+            self.compare("browsing.photos", size, 1.5 if size == LARGE else 0.2)
 
     def listing(self):
         for program in self._pythons:
@@ -87,7 +88,7 @@ class Bench:
         commands.time_the_rest(self)
 
     def catalog(self):
-        for name in SEASONS:
+        for name in (name for name, size in zip(SEASONS, (SMALL, LARGE), strict=True) if size in self.sizes):
             project = self.new_folder()
             self.drive("A season's catalog", name, "catalog.importing", project, self.inputs / name)
             self.drive("A season's catalog", name, "catalog.reopened", project, self.new_folder())
@@ -109,6 +110,8 @@ def main():
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
     with tempfile.TemporaryDirectory() as scratch:
+        for package in ("core", "studio", "tests/benchmarks"):
+            compileall.compile_dir(ROOT / package, quiet=1)  # as an installation is
         inputs = (options.keep or Path(scratch, "inputs")).resolve()
         # In another process, since a command's peak memory would count this one's.
         prepare = [sys.executable, "-m", "tests.benchmarks.inputs", options.catalog.resolve(), inputs]

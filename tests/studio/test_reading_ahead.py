@@ -66,14 +66,14 @@ def test_a_fault_in_a_click_is_logged_and_told(play, studio, shop, caplog):
     assert "KeyError: 'lost'" in caplog.text
 
 
-def test_libraries_are_not_swept_but_later_garbage_is():
+def test_lasting_objects_are_not_swept_but_later_garbage_is():
     script = """
 import gc, weakref
 from studio.stalls import prevent_stalls
 prevent_stalls()
-import asyncio
+catalog = [[] for _ in range(300_000)]
 gc.collect()
-assert len(gc.get_objects()) < gc.get_freeze_count() / 10
+assert len(gc.get_objects()) < 50_000
 class Ring: pass
 ring = Ring()
 ring.next, alive = ring, weakref.ref(ring)
@@ -122,3 +122,9 @@ def test_dropped_files_are_listed_before_they_are_read(play, studio, until, shop
     (folder / "broken.jpg").write_text("not a photo")
     may_read, sight = Event(), Sighting.at
     play(job())
+
+
+def test_the_window_starts_without_the_slow_libraries():
+    script = "import sys, studio.cli, studio.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True).split()
+    assert not {"torch", "scipy", "skimage", "sklearn", "pydantic", "huggingface_hub", "httpx2", "rich"} & set(loaded)
