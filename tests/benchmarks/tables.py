@@ -63,4 +63,4 @@ def _with_unit(row, value):
         return f"{value / 1e9:.2g} GB"
     if value < 0.0995:
         return f"{1000 * value:.2g} ms"
-    return f"{value:.2g} s" if value < 9.95 else f"{value:.3g} s"
+    return f"{value:.2f} s" if value < 0.995 else f"{value:.1f} s"

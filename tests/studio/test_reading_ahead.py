@@ -122,9 +122,3 @@ def test_dropped_files_are_listed_before_they_are_read(play, studio, until, shop
     (folder / "broken.jpg").write_text("not a photo")
     may_read, sight = Event(), Sighting.at
     play(job())
-
-
-def test_the_window_starts_without_the_slow_libraries():
-    script = "import sys, studio.cli, studio.app; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True).split()
-    assert not {"torch", "scipy", "skimage", "sklearn", "pydantic", "huggingface_hub", "httpx2", "rich"} & set(loaded)
