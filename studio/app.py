@@ -39,6 +39,9 @@ def run_studio(folder: Path | None) -> None:
 
 def report_fault(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
     """One that a click or a key ran into. Those of background jobs are reported by `Workers`."""
+    if isinstance(error, KeyboardInterrupt):  # Ctrl+C in the terminal
+        QApplication.closeAllWindows()
+        return
     logging.getLogger(__name__).error("An action failed.", exc_info=(kind, error, traceback))
     windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, Window) and each.isVisible()]
     for window in windows:

@@ -164,6 +164,16 @@ def test_demo_tries_on_every_sample_garment(tmp_path):
     assert len(list(tmp_path.glob("*.png"))) == 8
 
 
-def test_neither_the_command_line_nor_the_window_imports_torch_to_start():
-    check = "import sys, studio.cli, studio.commands, studio.app; sys.exit('torch' in sys.modules)"
-    assert subprocess.call([sys.executable, "-c", check]) == 0
+@pytest.mark.parametrize(
+    ("start", "unwanted"),
+    [("studio.main_cli, studio.commands", "torch PySide6"), ("studio.cli, studio.app", "torch typer pydantic httpx2")],
+)
+def test_starting_waits_for_no_slow_library(start, unwanted):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {start}; print(*sys.modules)"], text=True)
+    assert not set(unwanted.split()) & set(loaded.split())
+
+
+@pytest.mark.parametrize("word", ["spring", "./demo", "shops/demo"])
+def test_a_folder_alone_opens_the_window(word, monkeypatch):
+    monkeypatch.setattr("studio.app.run_studio", lambda folder: sys.exit(folder))
+    assert tryon(word) == Path(word)
