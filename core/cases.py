@@ -18,7 +18,7 @@ from core.images import Photo, load_mask, load_photo
 from core.masks.layers import Layer, is_cut_out
 from core.masks.parts import Category, Parsing
 from core.masks.predict import best_predictor, parse
-from core.overlap import shared_cache
+from core.overlap import shared_cache, together
 from core.provenance import digest_of, maker_digest, settings_to_json
 from core.request import Dressing, Garment, Model, Request, in_wearing_order
 from core.settings import PredictorName, Settings
@@ -56,7 +56,7 @@ class CaseReader:
 
     def request(self, case: Case, settings: Settings) -> Request:
         # Every file is read before any network loads, so that a bad one is refused at once.
-        photo, *garments = map(self._photo, (case.model, *case.worn_with, case.garment))
+        photo, *garments = together(self._photo, (case.model, *case.worn_with, case.garment))
         replace, cutout = _given_mask(case.model_mask, photo), _given_mask(case.garment_mask, garments[-1])
         person = self._parsing(case.model)
         outfit = [self._dressing(Case(case.model, other), None, None) for other in case.worn_with]

@@ -27,6 +27,11 @@ def ahead(work: Callable[[A], T], items: Iterable[A]) -> Generator[Future[T], No
             pool.shutdown(cancel_futures=True)
 
 
+def together(work: Callable[[A], T], items: Iterable[A]) -> list[T]:
+    with ThreadPoolExecutor(_THREADS, "cpu-ahead") as pool:
+        return list(pool.map(work, items))
+
+
 def shared_cache(work: Callable[..., T], size: int) -> Callable[..., T]:
     """As `lru_cache`, but a thread that wants what another is working out waits for it."""
     guard, cell = Lock(), lru_cache(size)(lambda *key: (Lock(), cache(partial(work, *key))))

@@ -1,6 +1,7 @@
 """Moves outlines onto the photo's own edges."""
 
 from collections.abc import Mapping
+from itertools import product
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from core.arrays import (
     Floats,
     Mask,
     Pixels,
+    as_mask,
     blur,
     blur_within,
     distance_to,
@@ -23,6 +25,7 @@ from core.arrays import (
     to_bytes,
 )
 from core.masks.parts import Part
+from core.overlap import together
 
 _TILE = 192
 _STRAY_SIDE = 512
@@ -33,14 +36,16 @@ _GAP_WEIGHTS = np.array([[1, 2, 2]], np.float32)  # light varies more within a p
 def snap_to_edges(pixels: Pixels, mask: Mask, reach: float) -> Mask:
     """Within `reach` of the outline, each pixel joins the side whose nearby colour it has."""
     snapped, size, margin = mask.copy(), size_of(mask), int(4 * reach) + 2
-    for top in range(0, size[1], _TILE):
-        for left in range(0, size[0], _TILE):
-            tile = Box(left, top, left + _TILE, top + _TILE)
-            near = tile.widened(reach, size)
-            if 0 < cv2.countNonZero(mask[near.slices]) < near.size[0] * near.size[1]:
-                box = tile.widened(margin, size)
-                inside = _snapped(pixels[box.slices], mask[box.slices] > 127, reach)
-                snapped[tile.slices] = inside[top - box.top :, left - box.left :][:_TILE, :_TILE] * np.uint8(255)
+
+    def snap(tile: Box) -> None:
+        near = tile.widened(reach, size)
+        if 0 < cv2.countNonZero(mask[near.slices]) < near.size[0] * near.size[1]:
+            box = tile.widened(margin, size)
+            inside = _snapped(pixels[box.slices], mask[box.slices] > 127, reach)
+            snapped[tile.slices] = as_mask(inside)[tile.top - box.top :, tile.left - box.left :][:_TILE, :_TILE]
+
+    corners = product(range(0, size[1], _TILE), range(0, size[0], _TILE))
+    together(snap, (Box(left, top, left + _TILE, top + _TILE) for top, left in corners))
     return snapped
 
 
