@@ -90,8 +90,9 @@ def test_a_chosen_photo_shows_before_it_is_decoded(play, studio, until, shop, mo
         async with studio(shop) as user:
             monkeypatch.setattr(Entry, "load", lambda entry: may_decode.wait(60) and load(entry))
             user.window.workspace.go_to(GarmentStep)
-            user.session.choose(jeans := user.session.catalog.lists[Role.GARMENT].items[2])
+            await user.settle()
             before = user.canvas.picture
+            user.session.choose(jeans := user.session.catalog.lists[Role.GARMENT].items[2])
             await until(lambda: user.canvas.picture is not before)
             middle = np.divide(jeans.size, 2)
             glimpsed, was_decoded = user.canvas.picture.copies[0], Role.GARMENT in user.session.photos
