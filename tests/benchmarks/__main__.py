@@ -18,8 +18,8 @@ from tests.benchmarks import commands
 from tests.benchmarks.tables import LARGE, SEASONS, SMALL, Tables
 
 ROOT = Path(__file__).resolve().parents[2]
-PARTS = ("launch", "photos", "listing", "window", "select", "run", "batch", "commands", "catalog", "queue")
-_ON_REQUEST = ("queue",)  # it takes minutes
+PARTS = ("launch", "photos", "listing", "window", "run", "batch", "commands", "catalog", "select", "queue")
+_ON_REQUEST = ("select", "queue")  # one needs a download, and the other takes minutes
 _LAUNCHES = 3
 
 
@@ -99,7 +99,7 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all but the last")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all but the last two")
     parser.add_argument("--labelme", type=os.path.abspath, metavar="PYTHON", help="of an environment with labelme 7.9")
     parser.add_argument(
         "--catalog", type=Path, default=resources.SAMPLES, metavar="DIR", help="has models/ and garments/upper/"

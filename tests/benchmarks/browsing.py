@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 # Rows of the browsed folder. No two that are clicked are neighbours, so neither program has read one ahead.
-PLAIN, ROTATED, FOLLOWING = (2, 4, 6), (8, 10, 12), range(13, 18)
+PLAIN, ROTATED, FOLLOWING = (2, 4, 6), (8, 10, 12), range(13, 16)
 MANY = 5000
 
 

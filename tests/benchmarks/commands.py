@@ -66,27 +66,14 @@ def time_batches(bench):
 
 def time_the_rest(bench):
     for size in _sizes(bench):
-        (models, _), folder = _photos(bench, size), bench.inputs / size
-        project, masks = bench.new_folder(), bench.new_folder()
+        models, finished = _photos(bench, size)[0][:3], bench.inputs / size / "finished"
+        project, masks, out = bench.new_folder(), bench.new_folder(), bench.new_folder
         for row, arguments in {
-            "`tryon mask`, 3 photos": ["mask", *models[:3], "-o", masks],
-            "The same with `--predictor light`": [
-                "mask",
-                *models[:3],
-                "-o",
-                bench.new_folder(),
-                "--predictor",
-                "light",
-            ],
-            "`tryon import`, 3 photos": ["import", project, *models[:3], "--as", "model"],
+            "`tryon mask`, 3 photos": ["mask", *models, "-o", masks],
+            "The same with `--predictor light`": ["mask", *models, "-o", out(), "--predictor", "light"],
+            "`tryon import`, 3 photos": ["import", project, *models, "--as", "model"],
             "`tryon import-masks`, 3 masks": ["import-masks", project, masks, "--layer", "clothes"],
-            "`tryon export --preset shopify`, 3 pictures": [
-                "export",
-                folder / "project",
-                "-o",
-                bench.new_folder(),
-                "--preset",
-                "shopify",
-            ],
+            "`tryon export-masks`, 6 masks": ["export-masks", finished, "-o", out()],
+            "`tryon export --preset shopify`, 2 pictures": ["export", finished, "-o", out(), "--preset", "shopify"],
         }.items():
             bench.tables.add(_TABLE, row, size, _tryon(bench, *arguments)[0])

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 _ENTRY_POINTS = {"studio": "studio.cli", "labelme": "labelme.__main__"}
-_PATIENCE = float(os.environ.get("BENCH_PATIENCE", 300))
+_PATIENCE = 300
 
 
 @types.coroutine

@@ -56,20 +56,23 @@ def write_season(folder, models, garments, count):
     (folder / "products.csv").write_text("\n".join(lines), encoding="utf-8")
 
 
-def write_project(folder):
-    """As it is once the studio has been left to find its masks. The browsed photos show one model."""
-    project = Project(folder / "project")
+def write_project(folder, models, garments):
+    """As it is once the studio has been left to find its masks. The photos of `models` show one model."""
+    project = Project(folder)
     predictions = Predictions(project)
-    for role, paths in (
-        (Role.MODEL, list(find_photos([folder / "browsed"]))),
-        *((Role.GARMENT, [path]) for path in sorted((folder / "garments").iterdir())[:3]),
-    ):
-        parsing = parse(load_photo(paths[0]))
+    for role, paths in ((Role.MODEL, models), *((Role.GARMENT, [path]) for path in garments)):
+        parsing = parsing_of(paths[0])
         for seen in map(Sighting.at, paths):
             project.save_entry(entry := seen.applied_to(Entry(seen.digest, seen.path, role)))
             predictions.keep(entry.digest, parsing)
             save_finding(project, entry.digest, Finding.of(predictions.parser, parsing))
             thumbnail(project, entry, {})
+    return project
+
+
+@cache
+def parsing_of(path):
+    return parse(load_photo(path))
 
 
 def approve_a_result_of_each(project):
@@ -96,10 +99,11 @@ def prepare(catalog, folder):
         write_photos(folder / name / "models", models, size, _OF_EACH[name])
         write_photos(folder / name / "garments", garments, size, _OF_EACH[name])
         write_photos(folder / name / "browsed", models[:1], size, FOLLOWING.stop, ROTATED)
-        write_project(folder / name)
-        approve_a_result_of_each(Project(folder / name / "project"))
+        browsed, some = (list(find_photos([folder / name / kind])) for kind in ("browsed", "garments"))
+        write_project(folder / name / "project", browsed, some[:2])
+        approve_a_result_of_each(write_project(folder / name / "finished", browsed[:1], some[:2]))
     write_photos(folder / "many", models[:20], _SIZES[SMALL], MANY)
-    for name, count in (SEASONS | {"queue": 45}).items():
+    for name, count in (SEASONS | {"queue": 32}).items():
         write_season(folder / name, models[:3], garments, count)
 
 

@@ -12,11 +12,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from core.project.store import Role
+from core.review.touch_up import Source
 from studio.canvas.corners import CornerTool
 from studio.canvas.mask_tool import MaskTool
 from studio.panels.mask_step import GarmentStep, ModelStep
 from studio.panels.place_step import PlaceStep
 from studio.state import doubts
+from studio.state.workers import UNEXPECTED
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
@@ -31,7 +33,8 @@ class Job:
         """The stall also covers the work that is left once the outcome shows."""
         seconds, stall = await self.driver.timed(act, outcome)
         _, later = await self.driver.timed(lambda: None, self.driver.settle())
-        assert not (notice := self.window.notice.text.toPlainText()).count("Not "), notice
+        notice = self.window.notice.text.toPlainText()
+        assert "Not " not in notice and UNEXPECTED not in notice, notice
         self.driver.report(row, seconds / count, max(stall, later))
 
     async def shown(self, condition):
@@ -114,6 +117,16 @@ class Job:
         count = len(self.session.review.known)
         await self.time(row, partial(QTest.keySequence, self.canvas, QKeySequence("Ctrl+Return")), result_shown())
 
+    async def touch_up(self):
+        def stroke():
+            QTest.mousePress(self.canvas, LEFT, pos=self.on_ring(0, 40))
+            QTest.mouseMove(self.canvas, self.on_ring(0.5, 40))
+            QTest.mouseRelease(self.canvas, LEFT)
+
+        brush = self.workspace.result_step.strip.brushes[Source.ORIGINAL]
+        await self.driver.timed(brush.trigger, self.driver.settle())
+        await self.time("A touch-up, until it is saved", stroke, self.driver.until(lambda: self.session.result.touched))
+
     async def queue(self, row, models, garments, settings):
         queue, count = self.session.queue, len(models) * len(garments)
         add = partial(self.session.workers.start, queue.add(models, garments, [], settings))
@@ -125,10 +138,8 @@ class Job:
         from core.export.presets import preset_named
 
         options = Options(preset_named("shopify", folder / "none"), "{garment}_{model}")
-        writing = []
-        job = self.window.results.exports.write(results, folder, options, with_sheet=True)
-        start = lambda: writing.append(self.session.workers.start(job))  # noqa: E731
-        await self.time(row, start, self.driver.until(lambda: writing[0].done()), len(results))
+        job, workers = self.window.results.exports.write(results, folder, options, True), self.session.workers
+        await self.time(row, partial(workers.start, job), self.driver.until(lambda: workers.idle), len(results))
         assert len(list(folder.glob("*.jpg"))) == len(results)
 
 
@@ -154,6 +165,7 @@ async def whole_job(driver, folder):
         job.tool_shown(CornerTool),
     )
     await job.run("Its run, on the same model")
+    await job.touch_up()
     lists = session.catalog.lists
     await job.queue(
         "A new garment through the queue", lists[Role.MODEL].items, lists[Role.GARMENT].items[2:], session.settings
