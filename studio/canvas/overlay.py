@@ -46,7 +46,7 @@ class Overlay(QObject):
     async def of(cls, mask: EditableMask, pixels: Pixels, workers: Workers) -> "Overlay":
         shown = mask.state
         values = await workers.on_cpu(shown.array)
-        return cls(mask, shown, values, contrasting_tint(pixels, values))
+        return cls(mask, shown, values, await workers.on_cpu(contrasting_tint, pixels, values))
 
     def sketch(self, gesture: object, sketch: Sketch | None, changed: QRectF | None = None) -> None:
         """Shows a gesture's sketch in place of its last one. None takes it away."""

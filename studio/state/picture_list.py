@@ -13,6 +13,7 @@ from core.project.store import Entry
 
 Index = QModelIndex | QPersistentModelIndex
 Item = TypeVar("Item", Entry, Result)
+_ROWS_AT_ONCE = 1000  # the time that Qt takes to insert rows grows with the square of their number
 _CHOOSABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
 
 
@@ -97,8 +98,8 @@ class PictureList(QStringListModel, Generic[Item]):
         before, after = self.rowCount(), len(self.items) + (0 if is_filtered else len(self._expected))
         if after < before:
             self.removeRows(after, before - after)
-        elif after > before:
-            self.insertRows(before, after - before)
+        for row in range(before, after, _ROWS_AT_ONCE):
+            self.insertRows(row, min(_ROWS_AT_ONCE, after - row))
 
     def _wanted(self, items: Iterable[Item]) -> list[Item]:
         wanted = [item for item in items if item.removed == self.shows_removed]
