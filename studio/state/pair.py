@@ -104,7 +104,8 @@ class Pair(QObject):
             self._drawing = self._workers.start(self._draw())
 
     async def _mask(self, of: OpenPhoto, layer: Layer) -> Mask:
-        return await self._workers.on_cpu((await of.mask(layer, self.category)).state.array)
+        mask = await of.mask(layer, self.category)
+        return await self._workers.on_cpu(lambda: mask.committed)
 
     def _follow_styling(self) -> None:
         if self._styling != self.placement.committed.styling:
