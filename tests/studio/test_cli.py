@@ -166,7 +166,10 @@ def test_demo_tries_on_every_sample_garment(tmp_path):
 
 @pytest.mark.parametrize(
     ("start", "unwanted"),
-    [("studio.main_cli, studio.commands", "torch PySide6"), ("studio.cli, studio.app", "torch typer pydantic httpx2")],
+    [
+        ("studio.main_cli, studio.commands", "torch scipy PySide6"),
+        ("studio.cli, studio.app", "torch scipy typer pydantic"),
+    ],
 )
 def test_starting_waits_for_no_slow_library(start, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {start}; print(*sys.modules)"], text=True)
