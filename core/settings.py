@@ -35,7 +35,7 @@ class Speed(StrEnum):
 class Settings:
     """None leaves a choice to the backbone and the speed."""
 
-    engine: EngineName = EngineName.TREND
+    engine: EngineName = EngineName.DETAIL
     backbone: str = "compact"
     speed: Speed = Speed.FAST
     seed: int = 0

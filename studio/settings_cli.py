@@ -61,6 +61,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**options: Any) -> None:
+        if options.get("sweep"):  # of t1 and t2
+            options["engine"] = options["engine"] or EngineName.TREND
         command(settings=_settings(**{name: options.pop(name) for name in added}), **options)
 
     run.__signature__ = inspect.Signature([*own, *added.values()])  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from diffusers import PNDMScheduler, UNet2DConditionModel
+from diffusers import UNet2DConditionModel
 from torch import Tensor
 from torch.nn import functional
 
@@ -26,19 +26,18 @@ MULTIPLE = light_code.CELL * 2 ** (len(_WIDTHS) - 1)
 MOST_SIDE = 448
 _MAPS = 8
 # How far a photo's latent lies from its draft's, for each of the light code's channels.
-_SPREADS = (0.5, 0.16, 0.075, 0.04, 0.11, 0.06, 0.04, 0.05, 0.03, 0.025, 0.06, 0.03)
-_LOG_SIGMAS = (-0.4, 1.0)  # the mean and spread of the noise that it learns at
-# Stable Diffusion's noise levels.
-_SCHEDULE: dict[str, Any] = {"beta_start": 0.00085, "beta_end": 0.012, "beta_schedule": "scaled_linear"}
+_SPREADS = (0.199, 0.089, 0.046, 0.025, 0.063, 0.036, 0.024, 0.032, 0.021, 0.017, 0.022, 0.012)
+# Noise over signal. Stable Diffusion's levels would leave next to no steps at the size of these spreads.
+_SIGMAS = np.geomspace(0.025, 1, 1000)
 
 
 class CompactInpainter:
     def __init__(self, unet: UNet2DConditionModel, encoder: GarmentEncoder) -> None:
         self.unet = unet.to(best_device(), memory_format=torch.channels_last)
-        self.encoder, self.scheduler_config = encoder.to(best_device()), _SCHEDULE
-        alphas = PNDMScheduler(**_SCHEDULE).alphas_cumprod.to(best_device())
-        self._sigmas = (1 / alphas - 1).sqrt()
-        self._spreads = alphas.new_tensor(_SPREADS).view(1, -1, 1, 1)
+        self.encoder, alphas = encoder.to(best_device()), 1 / (1 + _SIGMAS**2)
+        self.scheduler_config: dict[str, Any] = {"trained_betas": (1 - alphas / np.append(1, alphas[:-1])).tolist()}
+        self._sigmas = torch.tensor(_SIGMAS, dtype=torch.float32, device=best_device())
+        self._spreads = self._sigmas.new_tensor(_SPREADS).view(1, -1, 1, 1)
 
     @classmethod
     def open(cls, name: str) -> "CompactInpainter":
@@ -95,34 +94,24 @@ class CompactInpainter:
     def context(self, garment: Pixels) -> Tensor:
         return self.encoder.tokens(garment)
 
-    def no_context(self, like: Tensor) -> Tensor:
-        return torch.zeros_like(like)
-
     def noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor:
-        """Scaled as Karras et al. do (arXiv 2206.00364), but about the draft: an output of 0 keeps close to it."""
-        sigma, spreads, may_change = self._sigmas[timesteps].view(-1, 1, 1, 1), self._spreads, given.mask[:, :1]
-        gap, total = latent * (1 + sigma**2).sqrt() - given.coarse, (sigma**2 + spreads**2).sqrt()
-        inputs = torch.cat(
-            [may_change * gap / total, (given.coarse / (6 * spreads).clamp(min=0.6)).clamp(-4, 4), 2 * given.mask],
-            dim=1,
-        )
-        output = self.unet(
-            inputs.contiguous(memory_format=torch.channels_last), timesteps, given.context
-        ).sample.float()
-        change = may_change * spreads / total * (spreads / total * gap + sigma * output)
-        return (gap - change) / sigma
+        """The UNet corrects `unguided_noise`, and both its ends are scaled as Karras et al. do (arXiv 2206.00364)."""
+        _, gap, total = self._scales(latent, timesteps, given)
+        may_change, coarse = given.mask[:, :1], (given.coarse / (6 * self._spreads).clamp(min=0.6)).clamp(-4, 4)
+        inputs = torch.cat([may_change * gap / total, coarse, 2 * given.mask], dim=1)
+        output = self.unet(inputs.contiguous(memory_format=torch.channels_last), timesteps, given.context).sample
+        return self.unguided_noise(latent, timesteps, given) - may_change * self._spreads / total * output.float()
+
+    def unguided_noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor:
+        """The best guess if the photo were the draft plus shapeless grain."""
+        sigma, gap, total = self._scales(latent, timesteps, given)
+        return gap / sigma * (1 - given.mask[:, :1] * (self._spreads / total) ** 2)
 
     def picture(self, latent: Tensor, scene: Scene, start: Tensor) -> Pixels:
         return light_code.relit(scene.pixels, latent - start)
 
     def step_down(self) -> None:
         raise StudioError("There is not enough memory to run: close other programs.")
-
-    def training_timesteps(self, count: int) -> Tensor:
-        """One from each band of a log-normal spread of noise levels."""
-        shares = (torch.arange(count) + torch.rand(count)).to(self._sigmas) / count
-        sigmas = (_LOG_SIGMAS[0] + _LOG_SIGMAS[1] * torch.special.ndtri(shares)).exp()
-        return torch.searchsorted(self._sigmas, sigmas).clamp(max=len(self._sigmas) - 1)
 
     def loss_weights(self, timesteps: Tensor) -> Tensor:
         """Unweighted, Eq. 2 all but ignores high noise, where the broad shading is decided."""
@@ -133,3 +122,8 @@ class CompactInpainter:
         self.unet.register_to_config(_name_or_path="")  # else it records the folder that it was loaded from
         self.unet.half().save_pretrained(folder / DETAIL_FOLDER / "unet")
         self.encoder.save(folder / DETAIL_FOLDER / ENCODER_FOLDER)
+
+    def _scales(self, latent: Tensor, timesteps: Tensor, given: Given) -> tuple[Tensor, Tensor, Tensor]:
+        """The noise level, the latent's gap from the draft, and that gap's expected spread."""
+        sigma = self._sigmas[timesteps].view(-1, 1, 1, 1)
+        return sigma, latent * (1 + sigma**2).sqrt() - given.coarse, (sigma**2 + self._spreads**2).sqrt()

@@ -38,18 +38,16 @@ class Inpainter(Protocol):
     def context(self, garment: Pixels) -> Tensor:
         """c, for a `garment_square`."""
 
-    def no_context(self, like: Tensor) -> Tensor:
-        """The c that guidance steers away from."""
-
     def noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor: ...
+
+    def unguided_noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor:
+        """The prediction that guidance steers away from."""
 
     def picture(self, latent: Tensor, scene: Scene, start: Tensor) -> Pixels:
         """`start` is the latent of the scene's own pixels."""
 
     def step_down(self) -> None:
         """After running out of memory, works more frugally, or says that it cannot."""
-
-    def training_timesteps(self, count: int) -> Tensor: ...
 
     def loss_weights(self, timesteps: Tensor) -> Tensor:
         """For Eq. 2's squared error."""

@@ -1,6 +1,7 @@
 """Stable Diffusion inpainting and Paint-by-Example as backbones of the detail engine, stock or trained for it."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -63,20 +64,18 @@ class LargeInpainter(Networks):
         picture = standardised(to_tensor(resize(garment, (side, side))[None]), CLIP_STATISTICS)
         return self._exemplars(picture.cpu()).to(best_device())
 
-    def no_context(self, like: Tensor) -> Tensor:
-        return torch.zeros_like(like) if self.encoder else self._exemplars.uncond_vector.detach().to(like)
-
     def noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor:
         self._place()
         parts = (given.coarse, 1 - given.mask) if self._mask_keeps else (given.mask, given.coarse)
         inputs = torch.cat([latent, *parts], dim=1).to(self.plan.dtype).contiguous(memory_format=torch.channels_last)
         return self._finite(self.unet(inputs, timesteps, given.context.to(inputs)).sample.float())
 
+    def unguided_noise(self, latent: Tensor, timesteps: Tensor, given: Given) -> Tensor:
+        nothing = 0 * given.context if self.encoder else self._exemplars.uncond_vector.to(given.context)
+        return self.noise(latent, timesteps, replace(given, context=nothing))
+
     def picture(self, latent: Tensor, scene: Scene, start: Tensor) -> Pixels:
         return self.decode(latent)
-
-    def training_timesteps(self, count: int) -> Tensor:
-        return torch.randint(self.scheduler_config["num_train_timesteps"], (count,), device=best_device())
 
     def loss_weights(self, timesteps: Tensor) -> Tensor:
         return torch.ones((), device=timesteps.device)

@@ -10,16 +10,16 @@ _TOP = 990  # of the thousand timesteps, as at the paper's hundred steps
 
 
 class Plms:
-    """`steps` are spread over the timesteps below `strength`, a share of them all. It makes one more pass than steps.
+    """`steps` are spread over the timesteps below `strength`, a share of them all.
 
     It remembers its last four predictions, so one serves one picture.
     """
 
     def __init__(self, scheduler_config: Mapping[str, Any], steps: int, strength: float) -> None:
-        whole, steps = PNDMScheduler.from_config(scheduler_config), max(steps, 2)
+        whole, steps = PNDMScheduler.from_config(scheduler_config), passes_for(steps) - 1
         self.alphas: Tensor = whole.alphas_cumprod
         # Joining a whole schedule part of the way down would skip the method's special first step.
-        span = steps * max(1, round(strength * _TOP) // (steps - 1))
+        span = steps * max(1, min(round(strength * _TOP / (steps - 1)), _TOP // (steps - 1)))
         self._scheduler = PNDMScheduler(span, trained_betas=whole.betas.tolist(), skip_prk_steps=True, steps_offset=1)
         self._scheduler.set_timesteps(steps)
         self.timesteps: Tensor = self._scheduler.timesteps
@@ -31,6 +31,11 @@ class Plms:
             predicted, alpha = predict(latent, timestep[None].to(latent.device)), self.alphas[timestep].item()
             yield (latent - (1 - alpha) ** 0.5 * predicted) / alpha**0.5
             latent = self._scheduler.step(predicted, int(timestep), latent).prev_sample
+
+
+def passes_for(steps: int) -> int:
+    """The first step takes two, and there must be a second."""
+    return max(steps, 2) + 1
 
 
 def noised(clean: Tensor, noise: Tensor, alphas: Tensor) -> Tensor:

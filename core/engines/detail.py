@@ -1,18 +1,18 @@
 """Try-on conditioned on a self-supervised ViT: inpaints the draft, attending to the garment encoder's tokens."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 import torch
 from torch import Tensor
 
 from core.diffusion.inpainter import Given, Inpainter, load_inpainter
 from core.diffusion.memory import stepping_down
-from core.diffusion.plms import Plms
+from core.diffusion.plms import Plms, passes_for
 from core.diffusion.previews import Previewer
 from core.diffusion.sources import is_compact
 from core.encoder.vit import garment_square
 from core.engines.interface import Picture, Step
-from core.engines.recipe import detail_recipe_for
+from core.engines.recipe import DetailRecipe, detail_recipe_for
 from core.engines.scene import Scene
 from core.fit.draft import Draft
 from core.request import Request
@@ -28,21 +28,27 @@ def _try_on(request: Request, draft: Draft, inpainter: Inpainter) -> Generator[S
     box, size = inpainter.frame(request.model, draft)
     scene, outermost = Scene.of(request.model, draft, box, size), request.outfit[-1].garment
     start = inpainter.encode(scene.pixels)
-    coarse, mask = inpainter.describe(scene, start)
     context = inpainter.context(garment_square(outermost.photo.pixels, outermost.cutout))
+    given = Given(*inpainter.describe(scene, start), context)
+    random = torch.Generator().manual_seed(request.settings.seed)
+    previewer = None if is_exact else Previewer([scene.pixels], [start])
+    for done, latent in enumerate(sample(inpainter, recipe, start, given, random), 1):
+        preview = previewer.picture(latent) if previewer else inpainter.picture(latent, scene, start)
+        yield Step(done, passes_for(recipe.steps), Picture(preview, box))
+    return Picture(inpainter.picture(latent, scene, start), box, is_exact=is_exact)
+
+
+def sample(
+    inpainter: Inpainter, recipe: DetailRecipe, start: Tensor, given: Given, random: torch.Generator | None = None
+) -> Iterator[Tensor]:
+    """The clean latent as predicted at each pass, from the draft's latent `start`."""
 
     @torch.no_grad()
     def predict(latent: Tensor, timestep: Tensor) -> Tensor:
-        noise = inpainter.noise(latent, timestep, Given(coarse, mask, context))
-        if recipe.guidance == 1:
+        noise = inpainter.noise(latent, timestep, given)
+        if recipe.guidance == 1 or timestep < recipe.guided_above:
             return noise
-        unguided = inpainter.noise(latent, timestep, Given(coarse, mask, inpainter.no_context(context)))
-        return unguided.lerp(noise, recipe.guidance)
+        return inpainter.unguided_noise(latent, timestep, given).lerp(noise, recipe.guidance)
 
-    plms = Plms(inpainter.scheduler_config, recipe.steps, recipe.strength)
-    noise = torch.randn(start.shape, generator=torch.Generator().manual_seed(request.settings.seed)).to(start)
-    previewer = None if is_exact else Previewer([scene.pixels], [start])
-    for done, latent in enumerate(plms.sample(start, recipe.temperature * noise, predict), 1):
-        preview = previewer.picture(latent) if previewer else inpainter.picture(latent, scene, start)
-        yield Step(done, len(plms.timesteps), Picture(preview, box))
-    return Picture(inpainter.picture(latent, scene, start), box, is_exact=is_exact)
+    noise = recipe.temperature * torch.randn(start.shape, generator=random).to(start)
+    return Plms(inpainter.scheduler_config, recipe.steps, recipe.strength).sample(start, noise, predict)

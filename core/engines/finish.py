@@ -11,8 +11,7 @@ from core.fit.draft import Draft
 
 _DETAIL = 1.2  # engine pixels; anything finer is the garment photo's
 _EXACT_DETAIL = 0.6
-_CLOTH_SHARE = 1.0
-_SKIN_SHARE = 1.0
+_SKIN_SHARE = 0.4  # guidance that suits cloth makes shadows on skin too deep
 _BROADEST = 22  # engine pixels
 _HIGHLIGHTS = 0.3  # the share of them that is taken: the garment photo is already fully lit
 _BLACK_LEVEL = 12  # keeps ratios of dark colours calm
@@ -52,11 +51,8 @@ def _exactly_relit(draft: Draft, picture: Picture) -> Pixels:
     small = resize(relit, size) + np.float32(_BLACK_LEVEL)
     change = np.log((picture.pixels + np.float32(_BLACK_LEVEL)) / small)
     cloth, skin = (coverage(mask[area], size) for mask in (draft.cloth, draft.skin))
-    on_cloth = blur_within(change.mean(axis=2), cloth**4, _EXACT_DETAIL)
-    on_cloth -= blur_within(on_cloth, cloth, _BROADEST)
-    on_cloth -= np.log(((cloth * np.exp(on_cloth)).sum() + 1e-6) / (cloth.sum() + 1e-6))
-    on_cloth = np.minimum(on_cloth, _HIGHLIGHTS * on_cloth) * _CLOTH_SHARE
-    on_skin = blur_within(change, skin**4, _EXACT_DETAIL) * _SKIN_SHARE
+    on_cloth = _held(blur_within(change.mean(axis=2), cloth**4, _EXACT_DETAIL), cloth, cloth * small.mean(axis=2))
+    on_skin = _SKIN_SHARE * _without_glare(blur_within(change, skin**4, _EXACT_DETAIL))
     for mask, light in ((draft.cloth, cv2.merge([on_cloth] * 3)), (draft.skin, on_skin)):
         gain = resize(cv2.convertScaleAbs(np.exp(light), alpha=128), picture.box.size)
         relit = blend(relit, cv2.multiply(relit, gain, scale=1 / 128), mask[area])
@@ -79,10 +75,17 @@ def _shading(change: Floats, drafted: Floats, region: Floats) -> Floats:
     trust = region / (1 + (contrast / _PRINT_CONTRAST) ** 4)
     fine, broad = blur_within(change, trust, _DETAIL), blur_within(change, region, 6 * _DETAIL)
     shading = broad + (fine - broad) * ramp(blur(trust, _DETAIL), 0.05, 0.6)
-    shading -= blur_within(shading, region, _BROADEST)  # the draft already has the body's light
-    amount = region * np.exp(drafted)
-    shading -= np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6))
-    return np.minimum(shading, _HIGHLIGHTS * shading)
+    return _held(shading, region, region * np.exp(drafted))
+
+
+def _held(shading: Floats, region: Floats, amount: Floats) -> Floats:
+    """Without its broadest part, which the draft already has, and keeping the region's total `amount` of light."""
+    shading = shading - blur_within(shading, region, _BROADEST)
+    return _without_glare(shading - np.log(((amount * np.exp(shading)).sum() + 1e-6) / (amount.sum() + 1e-6)))
+
+
+def _without_glare(light: Floats) -> Floats:
+    return np.minimum(light, _HIGHLIGHTS * light)
 
 
 def _away_from_cuts(box: Box, photo: Size, size: Size) -> Floats:

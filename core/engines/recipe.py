@@ -51,12 +51,13 @@ class DetailRecipe:
     steps: int = 100
     strength: float = 1  # the share of the noise schedule that the draft is taken up
     guidance: float = 1
+    guided_above: int = 0  # a timestep
     temperature: float = 1  # the noise's spread. Less gives the likeliest folds, and fewer
 
 
 DETAIL_PAPER = DetailRecipe()
 DETAIL_FAST = DetailRecipe(steps=15, strength=0.5)
-COMPACT_DETAIL_FAST = DetailRecipe(steps=6, strength=0.5, temperature=0.3)
+COMPACT_DETAIL_FAST = DetailRecipe(steps=8, guidance=5, guided_above=800, temperature=0.25)
 COMPACT_DETAIL_PAPER = replace(COMPACT_DETAIL_FAST, steps=DETAIL_PAPER.steps)
 EXEMPLAR_GUIDANCE = 5  # Paint-by-Example's own
 

@@ -12,7 +12,7 @@ from core.masks.parts import Joint, Parsing, Part
 
 # A typical arm's radii, in shoulder widths, from the shoulder (0) over the elbow (1) to the wrist (2).
 _STATIONS = (0, 0.25, 0.55, 0.85, 1, 1.25, 1.65, 2)
-_RADII = (0.135, 0.142, 0.13, 0.113, 0.11, 0.113, 0.088, 0.068)
+_RADII = (0.135, 0.142, 0.141, 0.124, 0.12, 0.123, 0.096, 0.073)
 _SAMPLES = 64
 _COARSE = 4  # pixels; joints are moved on a copy this much smaller
 _NUDGES = np.array(list(product(np.linspace(-0.12, 0.12, 7), repeat=2)))

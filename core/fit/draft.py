@@ -59,7 +59,8 @@ class Fitting:
             return self._stage(size).dressed(*self._warped(placement, size))
         seams = self._seams(placement)
         colours, cover, box = self._warped(placement, size, seams)
-        return self._stage(size).dressed(*seams.trimmed(colours, cover, box, size), box)
+        draft = self._stage(size).dressed(*seams.trimmed(colours, cover, box, size), box)
+        return seams.with_own_surroundings(draft, resize(self._model.photo.pixels, size))
 
     def _warped(self, placement: Placement, size: Size, seams: "Seams | None" = None) -> tuple[Pixels, Mask, Box]:
         corners, scale = np.array(placement.corners_given(self.proposed).points), size[1] / self._model.parsing.size[1]
@@ -82,7 +83,7 @@ class Fitting:
         cover, (_, shown, box) = np.zeros(size[::-1], np.uint8), self._warped(placement, size)
         cover[box.slices] = shown
         is_placed = bool(placement.pins) or placement.corners_given(self.proposed) != self.proposed
-        return Seams(layout, cover, is_placed)
+        return Seams(layout, cover, keeps_shape=is_placed or placement.worn_over)
 
 
 def draft_outfit(request: Request) -> Draft:

@@ -17,46 +17,48 @@ from core.arrays import (
     as_mask,
     blend,
     blur,
+    blur_within,
     distance_to,
-    flags_at,
     grow,
     marked_at,
+    masked,
+    mix,
     ramp,
     resize,
     size_of,
     spread,
     to_bytes,
 )
-from core.fit.edge import Edge
+from core.fit.edge import Edge, steadied
 from core.fit.layout import Layout
-from core.masks.parts import Part
-from core.masks.regions import touching
+from core.fit.stage import Draft
 
 # Lengths are in shoulder widths.
-REACH = 0.2  # how far cloth may be drawn, between like cuts
-NECK_REACH = 0.06
-FINE_REACH = 0.02  # between unlike cuts, and once the user has placed the garment
-_TRIM = 0.06  # how far an edge may then be cut back or let out
-_MOST_STRAYS = {1: 0.16, 0.35: 0.1, 0.14: 0.3}  # within each distance, the share of edge that may go unmatched
-_THINNEST_PART = 0.2
-_MOST_UNSHARED = 0.04  # of the area nearby
+REACH = 0.25  # how far cloth may be drawn, between like cuts
+NECK_REACH = 0.12
+FINE_REACH = 0.02  # between unlike cuts, for a jacket, and once the user has placed the garment
+_TRIM = 0.08  # how far an edge may then be cut back or let out
+_USUAL_GAPS = (0.08, 0.06)  # that four fifths of the edges keep within, for unlike and for like cuts
+_STRAY_RUN = 0.2
+_MOST_STRAYS = 0.3  # the share of edge, within that run, that may go unmatched
 _SPREADS = (0.14, 0.09, 0.06, 0.06, 0.04, 0.04, 0.025, 0.016)  # how widely each pass moves the cloth
 _STRAIN = 2.5  # a pass closes no gap wider than this many of its spreads, which would tear the cloth
-_MET = 0.07
-_MOST_STRETCH, _MOST_TORN = 0.7, 0.03
-_SLACK = 0.08  # lets a move die out away from the edge, so that prints keep their shape
-_OLD_BLUR = 0.006
+_SLACK = 0.08  # lets a move die out away from the edge
+_BORDER = (0.03, 0.25)  # the depths between which the cloth stiffens
+_STIFFNESS = 0.3
+_RIM = 0.008  # round the old garment is tinted by it
 _TRIM_RUN = 0.12
 
 
 class Seams:
     """Worked out on `cover`: the garment as the fit places it, on a small picture of the whole photo."""
 
-    def __init__(self, layout: Layout, cover: Mask, is_placed: bool) -> None:
+    def __init__(self, layout: Layout, cover: Mask, keeps_shape: bool) -> None:
         body, size = layout.body, size_of(cover)
         scale = size[1] / body.parsing.size[1]
         self._unit = unit = body.unit * scale
-        self._old = blur(resize(as_mask(layout.worn), size), _OLD_BLUR * unit)
+        self._old = steadied(as_mask(layout.worn), body.unit, size)
+        self._worn = resize(as_mask(layout.worn), size) > 0
         self._hidden = marked_at(layout.front, size)
         self._seen = ~grow(self._hidden, 0.02 * unit)
         self._seen[[0, 1, -2, -1]] = self._seen[:, [0, 1, -2, -1]] = False
@@ -64,19 +66,14 @@ class Seams:
         self._shift: Floats = np.zeros((*cover.shape, 2), np.float32)
         old, new = Edge.of(self._old, unit), Edge.of(cover, unit)
         if old and new:
-            # A neckline's shape is the garment's own, even between like cuts.
+            # A neckline's shape is the garment's own, so it follows less.
             y, x = np.indices(cover.shape, np.float32) / scale
-            neck = ramp(np.abs(x - body.middle) / body.unit, 0.42, 0.3) * ramp(
-                y, *map(body.parsing.trunk_row, (0.5, 0.35))
-            )
+            on_chest = ramp(y, body.parsing.trunk_row(0.5), body.parsing.trunk_row(0.35))
+            neck = on_chest * ramp(np.abs(x - body.middle) / body.unit, 0.42, 0.3)
             reach = REACH + neck * (NECK_REACH - REACH)
-            if not is_placed:
-                skin = flags_at(body.parsing.where(Part.SKIN) & ~layout.worn, size)
-                self._likeness = self._alike(old, new, unit * reach) * self._clear_of_other_parts(cover, skin)
-                # A move that tears the cloth, or gets only part of the way, is worse than none.
-                moved = self._draw_together(cover, old, new, reach)
-                self._likeness *= self._alike(old, moved, np.full_like(reach, _MET * unit)) * self._unstrained(cover)
-            self._draw_together(cover, old, new, reach)
+            if not keeps_shape:
+                self._likeness = self._alike(old, new, unit * reach)
+            self._draw_together(cover, old, new, unit * (FINE_REACH + (reach - FINE_REACH) * self._likeness))
 
     def margin(self, photo: Size) -> float:
         """How far the cloth may come to lie outside its corners, in a photo of this size."""
@@ -96,39 +93,52 @@ class Seams:
         gap = _depth(np.where(self._hidden, small, self._old)) - new
         most = unit * (FINE_REACH + (_TRIM - FINE_REACH) * self._likeness)
         on_edges = ((np.abs(new) < 1) | (np.abs(new + gap) < 1)) & self._seen
-        squares, count = (
-            blur(each, _TRIM_RUN * unit) for each in (on_edges * np.minimum(gap / most, 3).clip(-3) ** 2, on_edges)
-        )
+        squares, count = (blur(each, _TRIM_RUN * unit) for each in (on_edges * (gap / most).clip(-3, 3) ** 2, on_edges))
         share = ramp(np.sqrt((squares + 0.01) / (count + 0.002)), 1.3, 0.7)
         depth = blur(new + share * np.clip(gap, -2.5 * most, 2.5 * most), 0.4)
         # Bytes enlarge several times faster than floats.
         steps, share = (_over(to_bytes(each), box, photo) for each in (127.5 + 64 * depth, 255 * ramp(share, 0, 0.25)))
-        sharpness = min(255 / 64 * photo[1] / len(small) / 1.5, 20)
+        sharpness = min(255 / 64 * photo[1] / len(small) / 1.9, 20)
         trim = cv2.addWeighted(steps, sharpness, steps, 0, 127.5 * (1 - sharpness))
         coarse = box.rescaled(photo, size_of(small)).size
         beyond = resize(to_bytes(spread(resize(colours, coarse), resize(cover, coarse) > 250)), box.size)
-        return blend(beyond, colours, cv2.multiply(cover, np.array(2.0))), blend(cover, trim, share)
+        trimmed = blend(cover, trim, share)
+        own = cv2.divide(cv2.add(cover, np.array(1.0)), cv2.add(trimmed, np.array(1.0)), scale=255)
+        return blend(beyond, colours, cv2.multiply(own, own, scale=1 / 255)), trimmed
+
+    def with_own_surroundings(self, draft: Draft, photo: Pixels) -> Draft:
+        """Where the new garment covers just what the old one did, the skin and shadows beside it can stay."""
+        if not self._likeness.any():
+            return draft
+        unit, old, new = self._unit, self._old > 127, marked_at(draft.cloth, size_of(self._old))
+        unshared = grow((old != new) & ~self._hidden, -_RIM * unit)
+        near = self._likeness * ramp(distance_to(unshared) / unit, 0.04, 0.12)
+        clear = ramp(distance_to(self._worn) / unit, 0.5 * _RIM, 1.5 * _RIM)
+        # The rim takes the colour that is next to it, where there is one.
+        is_clear, sigma = clear > 0.5, _RIM * unit
+        beside = to_bytes(blur_within(resize(photo, size_of(clear)), is_clear, sigma))
+        near *= ramp(blur(is_clear, sigma), 0.002, 0.02)
+        size = size_of(photo)
+        kept: Mask = cv2.min(resize(to_bytes(255 * near), size), ~draft.cloth)
+        untinted = resize(to_bytes(255 * clear), size)
+        skin, edit = masked(draft.skin, ~kept), masked(draft.edit, ~np.minimum(kept, untinted))
+        pixels = blend(draft.pixels, blend(resize(beside, size), photo, untinted), kept)
+        return Draft(cv2.copyTo(photo, as_mask(edit == 0), pixels), draft.cloth, skin, edit)
 
     def _alike(self, old: Edge, new: Edge, reach: Floats) -> Floats:
-        """0 near any stretch of either edge that the other lacks: a sleeve is followed whole, or not at all."""
-        strays = np.zeros((*reach.shape, 2), np.float32)
+        """0 unless the outlines agree as a whole, and even then near any stretch of one that the other lacks."""
+        strays, all_ways = np.zeros((*reach.shape, 2), np.float32), [np.zeros(1)]
         for own, other in ((old, new), (new, old)):
             (gaps, turns), at = own.gaps_to(other), own.pixels
-            is_stray = ramp(np.hypot(np.linalg.norm(gaps, axis=1), turns / 2) / reach[at], 0.8, 1.3)
-            np.add.at(strays, at, np.c_[is_stray, np.ones_like(is_stray)] * self._seen[at][:, None])
-        counts = ((blur(strays, distance * self._unit), most) for distance, most in _MOST_STRAYS.items())
-        return np.min([ramp(each[..., 0] / (each[..., 1] + 1e-5), most, most / 4) for each, most in counts], axis=0)
+            ways, is_seen = np.hypot(np.linalg.norm(gaps, axis=1), turns / 2), self._seen[at]
+            np.add.at(strays, at, np.c_[ramp(ways / reach[at], 0.7, 1.1) * is_seen, is_seen])
+            all_ways.append(ways[is_seen] / self._unit)
+        strays = blur(strays, _STRAY_RUN * self._unit)
+        overall = ramp(np.quantile(np.concatenate(all_ways), [0.8]), *_USUAL_GAPS)
+        return overall * ramp(strays[..., 0] / (strays[..., 1] + 1e-5), _MOST_STRAYS, _MOST_STRAYS / 3)
 
-    def _clear_of_other_parts(self, cover: Mask, skin: Flags) -> Floats:
-        """0 near a part that only one garment has, such as a long sleeve, whose edges may still lie near the other's."""
-        unshared, half = ((cover > 127) != (self._old > 127)) & ~self._hidden, _THINNEST_PART / 2 * self._unit
-        parts = touching(grow(unshared, -half / 3), grow(unshared, -half))
-        parts |= unshared & skin  # however thin: a far arm's sleeve shows as no more than a strip
-        return ramp(blur(parts, 0.35 * self._unit), _MOST_UNSHARED, _MOST_UNSHARED / 2)
-
-    def _draw_together(self, cover: Mask, old: Edge, new: Edge, most: Floats) -> Edge:
-        """Closest points, found again after each of several ever finer moves. Returns the edge as it then lies."""
-        reach, self._shift = self._unit * (FINE_REACH + (1.3 * most - FINE_REACH) * self._likeness), 0 * self._shift
+    def _draw_together(self, cover: Mask, old: Edge, new: Edge, reach: Floats) -> None:
+        """Closest points, found again after each of several ever finer moves."""
         grid = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size_of(cover))))
         for width in self._unit * np.array(_SPREADS):
             sums: Floats = np.zeros((*cover.shape, 3), np.float32)
@@ -142,11 +152,9 @@ class Seams:
             step = sums[..., :2] / np.hypot(sums[..., 2:], _SLACK)
             self._shift = step + _taken_at(self._shift, grid + step)
             new = Edge.of(_taken_at(cover, grid + self._shift), self._unit) or new
-        return new
-
-    def _unstrained(self, cover: Mask) -> Floats:
-        stretch = np.linalg.norm(np.dstack(np.gradient(self._shift, axis=(0, 1))), axis=2)
-        return ramp(blur((stretch > _MOST_STRETCH) & (cover > 127), 0.2 * self._unit), _MOST_TORN, _MOST_TORN / 3)
+        # Further in, where a print may be, the cloth moves only as a whole.
+        inner = ramp(distance_to(_taken_at(cover, grid + self._shift) < 128) / self._unit, *_BORDER)
+        self._shift = mix(self._shift, blur(self._shift, _STIFFNESS * self._unit), inner)
 
 
 def _taken_at(picture: Floats, points: Floats) -> Floats:
@@ -157,7 +165,7 @@ def _depth(mask: Mask | Floats) -> Floats:
     """Pixels inside the outline, which a soft edge places between pixels."""
     inside: Flags = mask > 127
     whole = np.where(inside, distance_to(~inside) - 0.5, 0.5 - distance_to(inside))
-    return np.where(np.abs(whole) < 0.9, (whole + 2 * (mask / np.float32(255) - 0.5)) / 2, whole).astype(np.float32)
+    return blur(np.where(np.abs(whole) < 0.9, mask / np.float32(255) - 0.5, whole), 0.5)
 
 
 def _over(small: Mask, box: Box, photo: Size) -> Mask:

@@ -67,8 +67,8 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
     others &= grow(others & (to_worn > FRINGE), 1.5 * FRINGE)  # else it is the old garment's own rim
     light = read_light(pixels, real_skin, scale, body.unit)
 
-    # A body is never wider than its clothes were.
-    clothed = blur(distance_to(person < 0.5), 0.012 * unit) - 1
+    # A body is never wider than its clothes were, but it has none of their ripples.
+    clothed = blur(distance_to(person < 0.5) - distance_to(person >= 0.5), 0.045 * unit) - 0.7
     inside = np.minimum(resize(forms.inside, size) * scale, clothed)
     # Skin just below an old sleeve is in its shadow, which leaves with it.
     below_cuff = distance_to(was_worn & on_arms & (inside > 0.05 * unit)) / unit
@@ -96,7 +96,8 @@ def undress(pixels: Pixels, body: Body, worn: Mask, front: Flags, category: Cate
         copied = usable * share * hips.light**3
         is_cloth = others | (share > 0.5)
     stays = np.maximum(person - worn_share, 0)
-    outline = ramp(blur(stays + worn_share * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
+    room = np.maximum(worn_share, gone * (1 - stays))
+    outline = ramp(blur(stays + room * np.clip(inside + 0.5, 0, 1), max(0.011 * unit, 0.6)), 0.15, 0.85)
     skin = (real_skin | (outline > 0.5) & was_worn) & ~is_cloth
     on_limbs = arm_shares > 0.5
     drawn_trunk = skin & was_worn & ~on_limbs

@@ -16,7 +16,8 @@ from core.settings import PredictorName
 
 _WITHOUT_ACCURATE = (
     f"The accurate mask finder needs a download of {DINO.megabytes} MB, which failed, so the light one is in use: "
-    "masks are rough and garments are placed flat. Connect to the internet and start again."
+    "masks are rough, garments are placed flat, and Run uses the simpler trend engine. "
+    "Connect to the internet and start again."
 )
 
 

@@ -21,6 +21,7 @@ from core.diffusion.large_inpainter import LargeInpainter
 from core.diffusion.plms import Plms, noised
 from core.diffusion.sources import DETAIL_FOLDER, RECORD_FILE
 from core.encoder.vit import GarmentEncoder
+from core.engines.detail import sample
 from core.engines.recipe import COMPACT_DETAIL_FAST, DETAIL_FAST
 from core.engines.scene import Scene
 from core.errors import StudioError
@@ -67,7 +68,9 @@ def run_round(round: Round, settings: DetailTraining) -> Trained:
             batch = {name: torch.cat([each[name] for each in parts]) for name in parts[0]}
             context = torch.cat([example["context"] for example in chosen]).to(batch["photo"])
         context *= torch.rand_like(context[:, :1, :1]) > CONTEXT_DROPOUT
-        timesteps, noise = inpainter.training_timesteps(settings.batch), torch.randn_like(batch["photo"])
+        bands = (torch.arange(settings.batch) + torch.rand(settings.batch)) / settings.batch  # steadier than chance
+        timesteps = (bands * len(alphas)).long().clamp(max=len(alphas) - 1).to(best_device())
+        noise = torch.randn_like(batch["photo"])
         noisy = noised(batch["photo"], noise, alphas[timesteps])
         error = noise - inpainter.noise(noisy, timesteps, Given(batch["coarse"], batch["mask"], context))
         weight = batch["weight"]
@@ -79,11 +82,7 @@ def run_round(round: Round, settings: DetailTraining) -> Trained:
             scene, photo, _ = unpack(example, random)
             start = inpainter.encode(scene.pixels)
             given = Given(*inpainter.describe(scene, start), example["context"].to(start))
-            *_, latent = Plms(inpainter.scheduler_config, recipe.steps, recipe.strength).sample(
-                start,
-                recipe.temperature * torch.randn_like(start),
-                lambda z, t: inpainter.noise(z, t, given),  # noqa: B023
-            )
+            *_, latent = sample(inpainter, recipe, start, given)
             columns.append((scene.pixels, inpainter.picture(latent, scene, start), photo))
         return [list(row) for row in zip(*columns, strict=True)]
 

@@ -12,7 +12,23 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from core.arrays import Flags, Floats, Mask, Pixels, as_mask, blur, blur_within, grow, mix, resize, spread, to_bytes
+from core.arrays import (
+    Flags,
+    Floats,
+    Mask,
+    Pixels,
+    as_mask,
+    blur,
+    blur_within,
+    distance_to,
+    grow,
+    mix,
+    ramp,
+    resize,
+    spread,
+    to_bytes,
+    weighted,
+)
 from core.encoder.vit import garment_square
 from core.engines.scene import Scene, frame_at_scale
 from core.errors import StudioError
@@ -35,6 +51,8 @@ _SIZE = (416, 560)
 _LEAST_OVERLAP = 0.72
 _LEAST_SKIN = 0.15  # square shoulder widths
 _CONTRAST = 0.16  # of the light in a studio; in the street it is about twice that
+_BROADEST = 10  # pixels of a scene
+_HIGHLIGHTS = 0.5
 _MAPS = [each.name for each in fields(Scene)][1:]
 
 
@@ -129,6 +147,13 @@ def _change_on_skin(photo: Pixels, draft: Pixels, skin: Flags) -> Floats:
     return change * min(1.0, _CONTRAST / float(np.sqrt(np.square(change[skin]).mean()) + 1e-6))
 
 
+def _hollows(light: Floats, region: Floats) -> Floats:
+    """The part of street light that a studio shares: folds and hollows, but no broad slopes and no lit rims."""
+    light = light - blur_within(light, region, _BROADEST)
+    is_lit = np.atleast_3d(light).mean(axis=2) > 0
+    return weighted(light, np.where(is_lit, _HIGHLIGHTS * ramp(distance_to(region < 0.5), 1, 5), np.float32(1)))
+
+
 def in_random_cloth(example: Example, swatches: list[Pixels], random: Generator) -> tuple[Scene, Pixels, Floats]:
     """A refit's scene, the picture that it should become, and how far each pixel of that is known."""
     is_mirrored = random.random() < 0.5
@@ -146,7 +171,7 @@ def in_random_cloth(example: Example, swatches: list[Pixels], random: Generator)
         lit: Mask = relit(colours, as_gain(light))
         return to_bytes(figure + cloth[..., None] * (lit - _GREY * gain[..., None]))
 
-    real_skin = mix(grey, (grey + 12) * np.exp(arrays["skin_change"]) - 12, skin)
-    light = arrays["light"] if arrays["light_known"].any() else np.log(gain)
+    real_skin = mix(grey, (grey + 12) * np.exp(_hollows(arrays["skin_change"], skin)) - 12, skin)
+    light = np.log(gain) + _hollows(arrays["light"], cloth)
     scene = Scene(dressed(grey, np.log(gain)), *(arrays[name] for name in _MAPS))
     return scene, dressed(real_skin, light), cloth * arrays["light_known"] + skin * arrays["skin_known"]

@@ -92,7 +92,14 @@ def test_every_setting_can_be_given_on_the_command_line(sample, tmp_path, monkey
     monkeypatch.setattr("studio.commands.run_case", lambda case, settings, *_: given.append(settings))
     options = "--backbone sd15 --speed paper --seed 3 --no-finish --steps 9 --t1 8 --t2 0 --guidance 2.5 --prompt coat"
     assert (
-        tryon("run", "a", "b", "-o", "c.png", *f"{options} --no-early-stop --no-union-mask --no-restoration".split())
+        tryon(
+            "run",
+            "a",
+            "b",
+            "-o",
+            "c.png",
+            *f"{options} --no-early-stop --no-union-mask --no-restoration --no-warp".split(),
+        )
         == 0
     )
     assert list(vars(given[0]).values()) == [
@@ -106,6 +113,7 @@ def test_every_setting_can_be_given_on_the_command_line(sample, tmp_path, monkey
         0,
         2.5,
         "coat",
+        False,
         False,
         False,
         False,

@@ -38,7 +38,7 @@ def test_the_finish_keeps_the_print_and_colour_and_takes_the_engines_shading(req
     drafted, finished = (pixels.mean(axis=2) for pixels in (draft.pixels, result))
     assert colour_gap(result[cloth].mean(axis=0) / 255, draft.pixels[cloth].mean(axis=0) / 255) < 1.5
     assert np.corrcoef((drafted - blur(drafted, 2))[cloth], (finished - blur(finished, 2))[cloth])[0, 1] > 0.98
-    assert blur(finished - drafted, 4)[cloth].std() > 2
+    assert np.ptp(np.quantile(blur(finished - drafted, 4)[cloth], (0.002, 0.9))) > 6
 
 
 @pytest.mark.parametrize("engine", [EngineName.TREND, EngineName.DETAIL])

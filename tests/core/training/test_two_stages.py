@@ -113,8 +113,7 @@ def test_the_compact_network_learns_from_photos_of_people_alone(train, data, req
     assert not np.array_equal(run_to_end(try_on(request)), draft_outfit(request).pixels)
 
 
-def test_a_large_backbone_needs_real_pairs(data, saved_pipeline, tmp_path, capsys):
-    with pytest.raises(SystemExit, match="1"):
+def test_a_large_backbone_needs_real_pairs(data, saved_pipeline, tmp_path):
+    with pytest.raises(SystemExit, match="is not VITON-HD or DressCode"):
         start = f"--start={saved_pipeline('inpainting')[1]}"
         main(["train", "detail", f"--data={data}", f"--out={tmp_path}", "--encoder=none", start])
-    assert "is not VITON-HD or DressCode" in capsys.readouterr().err
