@@ -14,7 +14,8 @@ PYTHON = str(SCRIPTS / "python")
 LOCK = ROOT / "requirements.lock"
 PYTHON_VERSIONS = ((3, 11), (3, 12), (3, 13))
 TORCH_INDEX = "https://download.pytorch.org/whl/"
-CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",), ("pytest",))
+TWO_WORKERS = ("--numprocesses=2", "--dist=loadfile")
+CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",), ("pytest", *TWO_WORKERS))
 
 # Each library that Qt's wheel leaves to the system, and its Debian and Ubuntu package.
 QT_LIBRARIES = {

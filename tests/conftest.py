@@ -3,6 +3,8 @@ import threading
 from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "PYTEST_XDIST_WORKER" in os.environ:  # or the workers' threads wait on one another
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
 from PIL import Image

@@ -44,6 +44,7 @@ class LargeInpainter(Networks):
         if learning:
             self.encoder, self._size = learning
             self._add_linear_map(self.encoder.width)
+            self.unet.enable_gradient_checkpointing()
         elif not self.encoder:
             self._exemplars = self._stock_encoder()
 

@@ -60,7 +60,11 @@ def backbone_path(name: str) -> Path:
 def _is_whole(index: Path) -> bool:
     """Another program may have fetched only some of the networks."""
     listed = json.loads(index.read_bytes())
-    networks = (name for name in ("unet", "vae", "text_encoder", "text_encoder_2", "image_encoder") if name in listed)
+    networks = (
+        name
+        for name in ("unet", "vae", "text_encoder", "text_encoder_2", "image_encoder")
+        if listed.get(name, [None])[0]
+    )
     return all(
         any(path.suffix in (".safetensors", ".bin") for path in (index.parent / name).glob("*")) for name in networks
     )

@@ -57,7 +57,7 @@ class DetailRecipe:
 
 DETAIL_PAPER = DetailRecipe()
 DETAIL_FAST = DetailRecipe(steps=15, strength=0.5)
-COMPACT_DETAIL_FAST = DetailRecipe(steps=8, guidance=5, guided_above=800, temperature=0.25)
+COMPACT_DETAIL_FAST = DetailRecipe(steps=8, guidance=4, guided_above=650, temperature=0.3)
 COMPACT_DETAIL_PAPER = replace(COMPACT_DETAIL_FAST, steps=DETAIL_PAPER.steps)
 EXEMPLAR_GUIDANCE = 5  # Paint-by-Example's own
 

@@ -42,6 +42,7 @@ _USUAL_GAPS = (0.08, 0.06)  # that four fifths of the edges keep within, for unl
 _STRAY_RUN = 0.2
 _MOST_STRAYS = 0.3  # the share of edge, within that run, that may go unmatched
 _SPREADS = (0.14, 0.09, 0.06, 0.06, 0.04, 0.04, 0.025, 0.016)  # how widely each pass moves the cloth
+_FINEST_UNLIKE = 0.05  # finer passes would put lumps where the edges of unlike cuts cross
 _STRAIN = 2.5  # a pass closes no gap wider than this many of its spreads, which would tear the cloth
 _SLACK = 0.08  # lets a move die out away from the edge
 _BORDER = (0.03, 0.25)  # the depths between which the cloth stiffens
@@ -147,6 +148,8 @@ class Seams:
                 # The whole way counts, so that an edge cannot creep further with each pass.
                 trust = ramp(np.linalg.norm(moves + self._shift[at], axis=1) / reach[at], 1.2, 0.8) * self._seen[at]
                 trust *= ramp(np.linalg.norm(moves, axis=1) / width, _STRAIN, 0.6 * _STRAIN)
+                if width < _FINEST_UNLIKE * self._unit:
+                    trust *= self._likeness[at]
                 np.add.at(sums, at, np.c_[moves * trust[:, None], self._seen[at]])
             sums = blur(sums, width) * np.float32(1.25 * width)  # the third plane is then 1 on an edge
             step = sums[..., :2] / np.hypot(sums[..., 2:], _SLACK)

@@ -35,5 +35,7 @@ def write_card(round: Round, trained: Trained, command: str, licence: str) -> No
     }
     card = path.read_text(encoding="utf-8") if path.exists() else f"# Training of `{round.name}`\n"
     rows = "".join(f"- {name}: {fact}\n" for name, fact in facts.items())
+    if card.endswith(rows):  # a round that had already ended was run again
+        return
     with replacing(path) as file:
         file.write(f"{card}\n## Round {card.count('## Round') + 1}\n\n{rows}".encode())

@@ -32,7 +32,8 @@ from core.training.cards import Trained
 from core.training.data import read_swatches
 from core.training.examples import Example, prepared
 from core.training.loop import Lesson, Round, numpy_random, train
-from core.training.refits import in_random_cloth, refits
+from core.training.redressing import in_random_cloth
+from core.training.refits import refits
 from core.training.schedules import by_minutes_or_epochs
 from core.training.street import parsed_people
 from core.training.worn_pairs import unpacked, worn_pairs

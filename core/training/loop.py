@@ -77,7 +77,7 @@ def train(lesson: Lesson, round: Round | None = None) -> History:
         log.info("Resuming at step %d.", learner.history.steps)
     loss_of_batch, history = accelerator.prepare_model(_BatchLoss(lesson)), learner.history
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
-    saved_steps, saved_seconds = history.steps, history.seconds
+    saved_steps, due = history.steps, history.seconds + CHECKPOINT_SECONDS
     while (done := schedule.progress(history.steps, history.seconds)) < 1:
         start, entropy = time.monotonic(), (round.seed if round else 0, history.steps, accelerator.process_index)
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
@@ -91,12 +91,17 @@ def train(lesson: Lesson, round: Round | None = None) -> History:
             continue
         round.report(f"Step {history.steps:,}, loss {fmean(history.losses[-50:]):.4f}", int(1000 * done), 1000)
         done = schedule.progress(history.steps, history.seconds)
-        if done >= 1 or history.seconds > saved_seconds + CHECKPOINT_SECONDS:
+        if done >= 1 or history.seconds > due:
+            start = time.monotonic()
             learner.save(round.checkpoint)
             _save_samples(lesson, round.work / f"{round.name}-samples" / f"{history.steps:07}.jpg")
             figures = history.steps, history.seconds / 60, min(100, 100 * done), fmean(history.losses[saved_steps:])
             log.info("Step %d, %.1f minutes, %.0f%% done, loss %.4f.", *figures)
-            saved_steps, saved_seconds = history.steps, history.seconds
+            # A large model's checkpoint is 14 GB, so it is written less often.
+            saved_steps, due = (
+                history.steps,
+                history.seconds + CHECKPOINT_SECONDS * max(1, (time.monotonic() - start) / 6),
+            )
     learner.take_average()
     model.to(device="cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     accelerator.end_training()

@@ -15,25 +15,19 @@ from numpy.random import Generator
 from core.arrays import (
     Flags,
     Floats,
-    Mask,
     Pixels,
     as_mask,
     blur,
     blur_within,
-    distance_to,
     grow,
-    mix,
-    ramp,
     resize,
     spread,
     to_bytes,
-    weighted,
 )
 from core.encoder.vit import garment_square
 from core.engines.scene import Scene, frame_at_scale
 from core.errors import StudioError
 from core.fit.draft import draft_outfit
-from core.fit.warp import as_gain, relit
 from core.images import Photo
 from core.masks.layers import front_mask
 from core.masks.parts import CLOTHES, Category, Joint, Parsing, Part, body_unit
@@ -45,15 +39,13 @@ from core.training.examples import Example
 from core.training.recut import Tailor
 from core.training.views import View
 
-_GREY = 100
+GREY = 100
 _ROWS = {Category.UPPER: (-0.85, 1.9), Category.LOWER: (-0.3, 3.3), Category.DRESS: (-0.7, 3.2)}  # in trunk lengths
 _SIZE = (416, 560)
 _LEAST_OVERLAP = 0.72
 _LEAST_SKIN = 0.15  # square shoulder widths
 _CONTRAST = 0.16  # of the light in a studio; in the street it is about twice that
-_BROADEST = 10  # pixels of a scene
-_HIGHLIGHTS = 0.5
-_MAPS = [each.name for each in fields(Scene)][1:]
+MAPS = [each.name for each in fields(Scene)][1:]
 
 
 def refits(
@@ -98,7 +90,7 @@ def _refit(
     model = Model(photo, old, front_mask(photo, old))
     # Behind hair, hands and bags, the cloth goes on.
     cutout = filled(own | grow(grow(own, 0.15 * unit), -0.15 * unit) & (model.front > 127))
-    flat = Photo("garment", cv2.merge([np.where(grow(cutout, 2), np.uint8(_GREY), np.uint8(255))] * 3))
+    flat = Photo("garment", cv2.merge([np.where(grow(cutout, 2), np.uint8(GREY), np.uint8(255))] * 3))
     pattern = Parsing(category, cutout * np.uint8(category.part), real.arms & cutout, view.joints)
     dressing = Dressing(Garment(flat, pattern, as_mask(cutout), category), as_mask(labels == category.part))
     draft = draft_outfit(Request(model, (dressing,), settings))
@@ -115,7 +107,7 @@ def _refit(
         "skin_known": (grow(skin, 0.03 * unit) * 1.0).astype(np.float32),
     }
     maps = {name: resize(each[box.slices], size) for name, each in targets.items()}
-    maps |= {name: getattr(scene, name) for name in _MAPS}
+    maps |= {name: getattr(scene, name) for name in MAPS}
     shown = spread(view.pixels * np.exp(-light)[..., None], own)
     pictures = {"pixels": scene.pixels, "garment": garment_square(to_bytes(shown), as_mask(cutout), 112)}
     yield {name: torch.tensor(each).half() for name, each in maps.items()} | {
@@ -145,33 +137,3 @@ def _change_on_skin(photo: Pixels, draft: Pixels, skin: Flags) -> Floats:
         return np.zeros(photo.shape, np.float32)
     change = spread(np.log((photo + np.float32(12)) / (draft + np.float32(12))), skin)
     return change * min(1.0, _CONTRAST / float(np.sqrt(np.square(change[skin]).mean()) + 1e-6))
-
-
-def _hollows(light: Floats, region: Floats) -> Floats:
-    """The part of street light that a studio shares: folds and hollows, but no broad slopes and no lit rims."""
-    light = light - blur_within(light, region, _BROADEST)
-    is_lit = np.atleast_3d(light).mean(axis=2) > 0
-    return weighted(light, np.where(is_lit, _HIGHLIGHTS * ramp(distance_to(region < 0.5), 1, 5), np.float32(1)))
-
-
-def in_random_cloth(example: Example, swatches: list[Pixels], random: Generator) -> tuple[Scene, Pixels, Floats]:
-    """A refit's scene, the picture that it should become, and how far each pixel of that is known."""
-    is_mirrored = random.random() < 0.5
-    arrays = {
-        name: np.ascontiguousarray(values.numpy()[:, :: -1 if is_mirrored else 1], np.float32)
-        for name, values in example.items()
-        if name not in ("garment", "context")
-    }
-    arrays["across"] *= -1 if is_mirrored else 1
-    grey, cloth, skin = arrays["pixels"], arrays["cloth"], arrays["skin"]
-    gain = spread(grey[..., 1] / _GREY, cloth > 0.98).clip(0.3, 1.5)
-    colours = to_bytes(views.random_cloth(cloth.shape[::-1], swatches, random))
-
-    def dressed(figure: Floats, light: Floats) -> Pixels:
-        lit: Mask = relit(colours, as_gain(light))
-        return to_bytes(figure + cloth[..., None] * (lit - _GREY * gain[..., None]))
-
-    real_skin = mix(grey, (grey + 12) * np.exp(_hollows(arrays["skin_change"], skin)) - 12, skin)
-    light = np.log(gain) + _hollows(arrays["light"], cloth)
-    scene = Scene(dressed(grey, np.log(gain)), *(arrays[name] for name in _MAPS))
-    return scene, dressed(real_skin, light), cloth * arrays["light_known"] + skin * arrays["skin_known"]

@@ -21,7 +21,7 @@ def pair(sample):
 def test_run_writes_the_result_and_a_preview_of_each_step(pair, tmp_path):
     assert tryon("run", *pair, "-o", tmp_path / "out.png", "--previews", tmp_path / "steps") == 0
     assert load_photo(tmp_path / "out.png").size == (900, 1200)
-    assert len({path.read_bytes() for path in (tmp_path / "steps").iterdir()}) > 15
+    assert len({path.read_bytes() for path in (tmp_path / "steps").iterdir()}) == 9
 
 
 def test_run_follows_given_masks_and_corners(pair, tmp_path):

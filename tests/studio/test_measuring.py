@@ -79,6 +79,7 @@ def test_the_doctor_passes_the_shipped_backbone_and_fails_an_untrained_one(tmp_p
         "Inversion",
         "Numbers",
         "Speed",
+        "Detail",
     ]
     pipeline = tiny_pipeline("sd")
     pipeline.unet.conv_out.bias.data.fill_(float("nan"))

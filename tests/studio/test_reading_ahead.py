@@ -10,7 +10,7 @@ from core.catalog.whereabouts import Sighting
 from core.fit.draft import Fitting
 from core.images import load_photo, save_image
 from core.project.store import Entry, Role
-from core.settings import Speed
+from core.settings import EngineName, Speed
 from studio.app import report_fault
 from studio.panels.mask_step import GarmentStep
 from studio.panels.place_step import PlaceStep
@@ -47,7 +47,7 @@ def test_the_live_draft_follows_the_speed_setting(play, studio, shop, monkeypatc
         async with studio(shop) as user:
             user.window.workspace.go_to(PlaceStep)
             await user.settle()
-            user.session.settings = replace(user.session.settings, speed=Speed.PAPER)
+            user.session.settings = replace(user.session.settings, engine=EngineName.TREND, speed=Speed.PAPER)
             await user.settle()
 
     speeds = []

@@ -102,7 +102,7 @@ def test_stage_two_learns_from_either_checkpoint_and_what_it_writes_runs(
     assert (inpainter._mask_keeps, inpainter.unet.encoder_hid_proj.weight.shape) == (kind == "exemplar", (16, 24))
     request, steps = request_for(engine=EngineName.DETAIL, backbone=out, steps=3, finish=False), []
     assert run_to_end(try_on(request), steps.append).shape == request.model.photo.pixels.shape
-    assert [step.preview.pixels.shape for step in steps] == [(16, 12, 3)] * 4
+    assert [step.preview.pixels.shape for step in steps] == [(8, 6, 3)] * 4
 
 
 def test_the_compact_network_learns_from_photos_of_people_alone(train, data, request_for, tmp_path, monkeypatch):
