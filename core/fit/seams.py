@@ -19,6 +19,7 @@ from core.arrays import (
     blur,
     blur_within,
     distance_to,
+    flags_at,
     grow,
     marked_at,
     masked,
@@ -32,17 +33,18 @@ from core.arrays import (
 from core.fit.edge import Edge, steadied
 from core.fit.layout import Layout
 from core.fit.stage import Draft
+from core.masks.parts import Category
 
 # Lengths are in shoulder widths.
 REACH = 0.25  # how far cloth may be drawn, between like cuts
 NECK_REACH = 0.12
-FINE_REACH = 0.02  # between unlike cuts, for a jacket, and once the user has placed the garment
 _TRIM = 0.08  # how far an edge may then be cut back or let out
-_USUAL_GAPS = (0.08, 0.06)  # that four fifths of the edges keep within, for unlike and for like cuts
+FINE_TRIM = 0.022  # all that is done between unlike cuts, to a jacket, and once the user has placed the garment
+# Between like cuts, four fifths of the edges keep within this gap. A trouser leg's cut is its width.
+_LIKE_GAPS = {Category.UPPER: 0.065, Category.DRESS: 0.04, Category.LOWER: 0.025}
 _STRAY_RUN = 0.2
 _MOST_STRAYS = 0.3  # the share of edge, within that run, that may go unmatched
 _SPREADS = (0.14, 0.09, 0.06, 0.06, 0.04, 0.04, 0.025, 0.016)  # how widely each pass moves the cloth
-_FINEST_UNLIKE = 0.05  # finer passes would put lumps where the edges of unlike cuts cross
 _STRAIN = 2.5  # a pass closes no gap wider than this many of its spreads, which would tear the cloth
 _SLACK = 0.08  # lets a move die out away from the edge
 _BORDER = (0.03, 0.25)  # the depths between which the cloth stiffens
@@ -60,6 +62,7 @@ class Seams:
         self._unit = unit = body.unit * scale
         self._old = steadied(as_mask(layout.worn), body.unit, size)
         self._worn = resize(as_mask(layout.worn), size) > 0
+        self._person = flags_at(body.parsing.labels > 0, size)
         self._hidden = marked_at(layout.front, size)
         self._seen = ~grow(self._hidden, 0.02 * unit)
         self._seen[[0, 1, -2, -1]] = self._seen[:, [0, 1, -2, -1]] = False
@@ -73,8 +76,9 @@ class Seams:
             neck = on_chest * ramp(np.abs(x - body.middle) / body.unit, 0.42, 0.3)
             reach = REACH + neck * (NECK_REACH - REACH)
             if not keeps_shape:
-                self._likeness = self._alike(old, new, unit * reach)
-            self._draw_together(cover, old, new, unit * (FINE_REACH + (reach - FINE_REACH) * self._likeness))
+                self._likeness = self._alike(old, new, unit * reach, _LIKE_GAPS[layout.garment.category])
+            if self._likeness.any():
+                self._draw_together(cover, old, new, unit * reach)
 
     def margin(self, photo: Size) -> float:
         """How far the cloth may come to lie outside its corners, in a photo of this size."""
@@ -92,7 +96,7 @@ class Seams:
         unit, small = self._unit, resize(whole, size_of(self._old))
         new = _depth(small)
         gap = _depth(np.where(self._hidden, small, self._old)) - new
-        most = unit * (FINE_REACH + (_TRIM - FINE_REACH) * self._likeness)
+        most = unit * (FINE_TRIM + (_TRIM - FINE_TRIM) * self._likeness)
         on_edges = ((np.abs(new) < 1) | (np.abs(new + gap) < 1)) & self._seen
         squares, count = (blur(each, _TRIM_RUN * unit) for each in (on_edges * (gap / most).clip(-3, 3) ** 2, on_edges))
         share = ramp(np.sqrt((squares + 0.01) / (count + 0.002)), 1.3, 0.7)
@@ -114,6 +118,7 @@ class Seams:
         unit, old, new = self._unit, self._old > 127, marked_at(draft.cloth, size_of(self._old))
         unshared = grow((old != new) & ~self._hidden, -_RIM * unit)
         near = self._likeness * ramp(distance_to(unshared) / unit, 0.04, 0.12)
+        near *= blur(self._person, _RIM * unit)  # on the background, a speck that the mask missed would come back
         clear = ramp(distance_to(self._worn) / unit, 0.5 * _RIM, 1.5 * _RIM)
         # The rim takes the colour that is next to it, where there is one.
         is_clear, sigma = clear > 0.5, _RIM * unit
@@ -126,7 +131,7 @@ class Seams:
         pixels = blend(draft.pixels, blend(resize(beside, size), photo, untinted), kept)
         return Draft(cv2.copyTo(photo, as_mask(edit == 0), pixels), draft.cloth, skin, edit)
 
-    def _alike(self, old: Edge, new: Edge, reach: Floats) -> Floats:
+    def _alike(self, old: Edge, new: Edge, reach: Floats, like_gap: float) -> Floats:
         """0 unless the outlines agree as a whole, and even then near any stretch of one that the other lacks."""
         strays, all_ways = np.zeros((*reach.shape, 2), np.float32), [np.zeros(1)]
         for own, other in ((old, new), (new, old)):
@@ -135,7 +140,7 @@ class Seams:
             np.add.at(strays, at, np.c_[ramp(ways / reach[at], 0.7, 1.1) * is_seen, is_seen])
             all_ways.append(ways[is_seen] / self._unit)
         strays = blur(strays, _STRAY_RUN * self._unit)
-        overall = ramp(np.quantile(np.concatenate(all_ways), [0.8]), *_USUAL_GAPS)
+        overall = ramp(np.quantile(np.concatenate(all_ways), [0.8]), 4 / 3 * like_gap, like_gap)
         return overall * ramp(strays[..., 0] / (strays[..., 1] + 1e-5), _MOST_STRAYS, _MOST_STRAYS / 3)
 
     def _draw_together(self, cover: Mask, old: Edge, new: Edge, reach: Floats) -> None:
@@ -146,10 +151,8 @@ class Seams:
             for own, other, sign in ((old, new, 1), (new, old, -1)):
                 moves, at = sign * own.gaps_to(other)[0], own.pixels
                 # The whole way counts, so that an edge cannot creep further with each pass.
-                trust = ramp(np.linalg.norm(moves + self._shift[at], axis=1) / reach[at], 1.2, 0.8) * self._seen[at]
-                trust *= ramp(np.linalg.norm(moves, axis=1) / width, _STRAIN, 0.6 * _STRAIN)
-                if width < _FINEST_UNLIKE * self._unit:
-                    trust *= self._likeness[at]
+                trust = ramp(np.linalg.norm(moves + self._shift[at], axis=1) / reach[at], 1.2, 0.8) * self._likeness[at]
+                trust *= ramp(np.linalg.norm(moves, axis=1) / width, _STRAIN, 0.6 * _STRAIN) * self._seen[at]
                 np.add.at(sums, at, np.c_[moves * trust[:, None], self._seen[at]])
             sums = blur(sums, width) * np.float32(1.25 * width)  # the third plane is then 1 on an edge
             step = sums[..., :2] / np.hypot(sums[..., 2:], _SLACK)

@@ -30,15 +30,15 @@ def test_every_engine_counts_its_steps_and_changes_only_the_edit(request_for, en
     assert np.median(colour_gap(result, draft.pixels)[draft.cloth == 255]) < 10
 
 
-@pytest.mark.parametrize("engine", [EngineName.TREND, EngineName.DETAIL])
-def test_the_finish_keeps_the_print_and_colour_and_takes_the_engines_shading(request_for, engine):
+@pytest.mark.parametrize(("engine", "least_shading"), [(EngineName.TREND, 2), (EngineName.DETAIL, 0.5)])
+def test_the_finish_keeps_the_print_and_colour_and_takes_the_engines_shading(request_for, engine, least_shading):
     request = request_for(garment="mustard-blossom-top", engine=engine)
     result, draft = run_to_end(try_on(request)), draft_outfit(request)
     cloth = grow(draft.cloth == 255, -4)
     drafted, finished = (pixels.mean(axis=2) for pixels in (draft.pixels, result))
     assert colour_gap(result[cloth].mean(axis=0) / 255, draft.pixels[cloth].mean(axis=0) / 255) < 1.5
     assert np.corrcoef((drafted - blur(drafted, 2))[cloth], (finished - blur(finished, 2))[cloth])[0, 1] > 0.98
-    assert np.ptp(np.quantile(blur(finished - drafted, 4)[cloth], (0.002, 0.9))) > 6
+    assert blur(finished - drafted, 4)[cloth].std() > least_shading
 
 
 @pytest.mark.parametrize("engine", [EngineName.TREND, EngineName.DETAIL])

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.arrays import flags_at, grow
+from core.arrays import as_mask, flags_at, grow
 from core.cases import Case, CaseReader
 from core.fit.corners import Corners
 from core.fit.draft import Fitting
 from core.fit.placement import Placement
-from core.fit.seams import FINE_REACH
+from core.fit.seams import FINE_TRIM
 from core.images import save_image
 from core.rendering.samples import SAMPLES
 from core.rendering.scenes import Outfit, Product
@@ -45,7 +45,7 @@ def test_sleeves_of_another_length_keep_their_cut(request_for, model, garment):
     (plain, sewn), parsing = covers(request), request.model.parsing
     shoulders = np.ptp(parsing.joints[1:3, 0]) * len(plain) / parsing.size[1]
     arms = flags_at(parsing.arms, request.model.photo.size)
-    moved = (sewn & ~grow(plain, 3 * FINE_REACH * shoulders)) | (plain & ~grow(sewn, 3 * FINE_REACH * shoulders))
+    moved = (sewn & ~grow(plain, 3 * FINE_TRIM * shoulders)) | (plain & ~grow(sewn, 3 * FINE_TRIM * shoulders))
     assert (plain & arms).any()
     assert not (moved & arms).any()
 
@@ -56,3 +56,12 @@ def test_a_hem_that_the_user_moved_is_not_drawn_back(own_top):
     request = replace(own_top, outfit=(replace(own_top.outfit[0], placement=lowered),))
     plain, sewn = (np.flatnonzero(each[:, each.shape[1] // 2])[-1] for each in covers(request))
     assert abs(sewn - plain) <= 3
+
+
+def test_trousers_keep_their_width_over_slightly_narrower_ones(request_for):
+    request = request_for("sand-in-tee-and-trousers", "straight-jeans")
+    fitting = Fitting(request.model, request.outfit[0])
+    unit = np.ptp(request.model.parsing.joints[1:3, 0]) * request.model.photo.size[1] / request.model.parsing.size[1]
+    narrower = as_mask(grow(fitting.draft().cloth > 127, -0.065 * unit))
+    plain, sewn = covers(replace(request, outfit=(replace(request.outfit[0], replace=narrower),)))
+    assert sewn.sum() > 0.95 * plain.sum()
