@@ -26,7 +26,7 @@ def _settings(
     engine: EngineOption = None,
     backbone: BackboneOption = Settings.backbone,
     speed: Annotated[Speed, typer.Option(help="paper follows the engine's paper.")] = Settings.speed,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other creases.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Another seed, other shading.")] = 0,
     no_finish: Annotated[
         bool, typer.Option("--no-finish", help="Keep the engine's own pixels inside the edit.")
     ] = False,

@@ -100,7 +100,8 @@ class Seams:
         on_edges = ((np.abs(new) < 1) | (np.abs(new + gap) < 1)) & self._seen
         squares, count = (blur(each, _TRIM_RUN * unit) for each in (on_edges * (gap / most).clip(-3, 3) ** 2, on_edges))
         share = ramp(np.sqrt((squares + 0.01) / (count + 0.002)), 1.3, 0.7)
-        depth = blur(new + share * np.clip(gap, -2.5 * most, 2.5 * most), 0.4)
+        # Cutting back an unlike garment would bare slivers of drawn skin.
+        depth = blur(new + share * np.clip(gap, -2.5 * most * self._likeness, 2.5 * most), 0.4)
         # Bytes enlarge several times faster than floats.
         steps, share = (_over(to_bytes(each), box, photo) for each in (127.5 + 64 * depth, 255 * ramp(share, 0, 0.25)))
         sharpness = min(255 / 64 * photo[1] / len(small) / 1.9, 20)

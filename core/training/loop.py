@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -66,6 +67,17 @@ class History:
         return len(self.losses)
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Tiny gradients otherwise slow a CPU several times over."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_flushing_denormals()
 def train(lesson: Lesson, round: Round | None = None) -> History:
     """Minimises the loss to the schedule's end. Without a `round`, it writes nothing."""
     accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)])
@@ -76,7 +88,6 @@ def train(lesson: Lesson, round: Round | None = None) -> History:
         learner.restore(round.checkpoint)
         log.info("Resuming at step %d.", learner.history.steps)
     loss_of_batch, history = accelerator.prepare_model(_BatchLoss(lesson)), learner.history
-    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU several times over
     saved_steps, due = history.steps, history.seconds + CHECKPOINT_SECONDS
     while (done := schedule.progress(history.steps, history.seconds)) < 1:
         start, entropy = time.monotonic(), (round.seed if round else 0, history.steps, accelerator.process_index)

@@ -13,7 +13,7 @@ from studio.panels.controls import action, button, check_box, paragraph, row
 from studio.panels.dialogs import FormDialog
 
 _ENGINES = {
-    EngineName.DETAIL: "Detail: seams, folds and skin",
+    EngineName.DETAIL: "Detail: seams and shadows",
     EngineName.TREND: "DiffusionTrend",
     EngineName.INSTANT: "Instant: the draft as it is",
 }

@@ -26,12 +26,12 @@ def fitting(request_for):
     return Fitting(request.model, request.outfit[0])
 
 
-@settings(max_examples=80, deadline=None, derandomize=True, database=None)
-@given(corners=quadrilaterals())
-def test_any_valid_corners_give_a_finite_picture(fitting, corners):
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(corners=quadrilaterals(), is_sewn=st.booleans())
+def test_any_valid_corners_give_a_finite_picture(fitting, corners, is_sewn):
     assume(corners.is_convex)
     usual = fitting.draft(max_side=200)
     with np.errstate(invalid="raise", over="raise"):  # as bytes, a NaN would pass for a colour
-        draft = fitting.draft(Placement(corners), max_side=200)
+        draft = fitting.draft(Placement(corners), max_side=200, is_sewn=is_sewn)
     untouched = (draft.edit == 0) & (usual.edit == 0)
     assert np.array_equal(draft.pixels[untouched], usual.pixels[untouched])

@@ -142,7 +142,7 @@ def test_a_result_is_made_again_exactly_compared_and_touched_up(play, studio, un
         async with studio(shop) as user:
             session, step = user.session, user.window.workspace.steps[3]
             original = session.photos[Role.MODEL].pixels
-            session.settings = replace(session.settings, seed=7)
+            session.settings = replace(session.settings, seed=7, finish=False)  # so that it is unlike its draft
             await user.press("Ctrl+Return")
             await user.settle()
             first = session.result
