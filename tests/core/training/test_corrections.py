@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from core.files import file_digest
-from core.images import load_photo, save_image
+from core.images import load_photo
 from core.masks.layers import replace_mask
 from core.masks.parts import Category
 from core.masks.predict import parse, shipped_weights
@@ -14,14 +15,17 @@ from core.training.corrections import learn
 @pytest.fixture
 def project_approving(tmp_path, sample, monkeypatch):
     """Five crops of two mannequins, with the masks that a rule makes of their predictions."""
-    monkeypatch.setattr("core.training.corrections.STEPS", 24)
+    monkeypatch.setattr("core.training.corrections.STEPS", 42)
     monkeypatch.setattr("core.training.corrections.REHEARSED", 1)
 
     def make(rule):
         project = Project(tmp_path / "project")
         for number in range(5):
             pixels = load_photo(sample(("ivory-in-grey-tee", "sand-in-tee-and-trousers")[number % 2]), 480).pixels
-            save_image(path := tmp_path / f"{number}.png", pixels[6 * number :, 5 * number :])
+            # The files' digests decide which are held out, so their bytes must be the same in every run.
+            Image.fromarray(pixels[6 * number :, 5 * number :]).save(
+                path := tmp_path / f"{number}.png", compress_level=0
+            )
             project.save_entry(entry := Entry(file_digest(path), path, Role.MODEL))
             photo = entry.load()
             project.save_correction(entry.digest, "replace-upper", rule(photo, parse(photo)))
